@@ -1,0 +1,79 @@
+//! Whole numbers as people type them.
+
+use std::ops::RangeInclusive;
+
+use crate::thousands;
+
+/// Why some text is not a usable whole number.
+///
+/// ```
+/// let error = lesson_io::parse_count_in("0", 1..=366).unwrap_err();
+/// assert_eq!(error.to_string(), "`0` is out of range: expected 1 to 366");
+/// ```
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum CountError {
+    /// The text is not made of digits.
+    #[error("`{0}` is not a whole number: expected digits, such as 50000 or 50,000")]
+    NotDigits(String),
+    /// A separator does not mark thousands, so it may have been meant as a decimal comma.
+    #[error("`{0}` is ambiguous: a separator must be followed by three digits, as in 50,000")]
+    Grouping(String),
+    /// The number is negative, too small or too large.
+    #[error(
+        "`{text}` is out of range: expected {} to {}",
+        thousands(*.allowed.start()),
+        thousands(*.allowed.end())
+    )]
+    Range {
+        /// The number as it was typed.
+        text: String,
+        /// The numbers that would have been accepted.
+        allowed: RangeInclusive<u64>,
+    },
+}
+
+/// Reads a whole number, with or without `,`, `_` or a space between its thousands.
+///
+/// ```
+/// assert_eq!(lesson_io::parse_count(" 50,000 "), Ok(50_000));
+/// assert!(lesson_io::parse_count("1,5").is_err());
+/// ```
+///
+/// # Errors
+///
+/// If the text is not a whole number that fits in a `u64`.
+pub fn parse_count(text: &str) -> Result<u64, CountError> {
+    parse_count_in(text, 0..=u64::MAX)
+}
+
+/// Reads a whole number as [`parse_count`] does, and checks that it is `allowed`.
+///
+/// ```
+/// assert_eq!(lesson_io::parse_count_in("1_000", 1..=1_000), Ok(1_000));
+/// ```
+///
+/// # Errors
+///
+/// If the text is not a whole number, or lies outside the range.
+pub fn parse_count_in(text: &str, allowed: RangeInclusive<u64>) -> Result<u64, CountError> {
+    let text = text.trim();
+    let unsigned = text.strip_prefix(['-', '+']).unwrap_or(text);
+    let groups: Vec<&str> = unsigned
+        .split(|c: char| c == ',' || c == '_' || c.is_whitespace())
+        .collect();
+
+    let is_digits = |group: &&str| !group.is_empty() && group.bytes().all(|b| b.is_ascii_digit());
+    if !groups.iter().all(is_digits) {
+        return Err(CountError::NotDigits(text.to_owned()));
+    }
+    if groups[1..].iter().any(|group| group.len() != 3) {
+        return Err(CountError::Grouping(text.to_owned()));
+    }
+    match groups.concat().parse() {
+        Ok(count) if !text.starts_with('-') && allowed.contains(&count) => Ok(count),
+        _ => Err(CountError::Range {
+            text: text.to_owned(),
+            allowed,
+        }),
+    }
+}

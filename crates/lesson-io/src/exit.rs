@@ -1,0 +1,46 @@
+//! How a program ends.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+/// Ends a program: an error goes to standard error with its causes, and the exit is non-zero.
+///
+/// A closed pipe is no error. The reader, such as `head`, has seen all that it wanted.
+///
+/// ```
+/// use std::io::{self, ErrorKind};
+/// use std::process::ExitCode;
+///
+/// let closed_pipe = io::Error::from(ErrorKind::BrokenPipe);
+/// assert_eq!(lesson_io::exit_code(Err(closed_pipe.into())), ExitCode::SUCCESS);
+/// ```
+pub fn exit_code(outcome: anyhow::Result<()>) -> ExitCode {
+    match outcome {
+        Err(error) if !is_closed_pipe(&error) => {
+            // `eprintln!` would panic if standard error were closed too.
+            let _ = writeln!(io::stderr(), "error: {error:#}");
+            ExitCode::FAILURE
+        }
+        _ => ExitCode::SUCCESS,
+    }
+}
+
+/// Only a bare I/O error counts: one wrapped in context, such as a server's broken
+/// connection or a file's name, is a failure that the user must hear of.
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    let outermost = error.chain().next();
+    outermost
+        .and_then(|error| error.downcast_ref::<io::Error>())
+        .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_broken_pipe_to_something_else_is_still_a_failure() {
+        let error = anyhow::Error::from(io::Error::from(io::ErrorKind::BrokenPipe));
+        assert!(!is_closed_pipe(&error.context("the server went away")));
+    }
+}

@@ -1,0 +1,20 @@
+//! What the course's programs share at their edges: numbers as people type and read them,
+//! tables, and a clean exit. No lesson's idea lives here.
+//!
+//! ```
+//! use lesson_io::{kib, parse_count, thousands};
+//!
+//! let entries = parse_count("50_000")?;
+//! assert_eq!(thousands(kib(entries * 109)), "5,322");
+//! # Ok::<(), lesson_io::CountError>(())
+//! ```
+
+mod count;
+mod exit;
+mod number;
+mod table;
+
+pub use count::{CountError, parse_count, parse_count_in};
+pub use exit::exit_code;
+pub use number::{decimal, kib, mib, thousands};
+pub use table::Table;

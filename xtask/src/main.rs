@@ -1,0 +1,3 @@
+//! The tasks that keep the course true.
+
+fn main() {}
