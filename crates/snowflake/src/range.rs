@@ -1,0 +1,94 @@
+//! What a layout can hold: from times to ticks, and from a period to its ids.
+
+use std::ops::{Range, RangeInclusive};
+
+use crate::{Field, Layout, Snowflake, Utc};
+
+/// A value that a layout has no room for.
+///
+/// ```
+/// use snowflake::{Layout, Parts};
+///
+/// let parts = Parts { timestamp_ms: 1_717_243_200_000, node: 1024, sequence: 0 };
+/// let error = Layout::ECHOMQ.compose(parts).unwrap_err();
+/// assert_eq!(error.to_string(), "node 1024 is out of range: its 10 bits hold 0 to 1023");
+/// ```
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum RangeError {
+    /// A node or sequence is too large.
+    #[error(
+        "{} {value} is out of range: its {} bits hold 0 to {}",
+        field.name, field.bits, field.mask()
+    )]
+    Field {
+        /// The field that is too narrow.
+        field: Field,
+        /// The value that did not fit.
+        value: u64,
+    },
+    /// A time lies before the epoch or after the last tick.
+    #[error("timestamp {time} is out of range: the layout holds {first} to {last}")]
+    Timestamp {
+        /// The time that did not fit.
+        time: Utc,
+        /// The layout's epoch.
+        first: Utc,
+        /// The layout's last millisecond.
+        last: Utc,
+    },
+    /// An id has a bit set above the time field.
+    #[error("id {id} is out of range: the layout holds 0 to {max}")]
+    Id {
+        /// The id that did not fit.
+        id: Snowflake,
+        /// The layout's largest id.
+        max: Snowflake,
+    },
+}
+
+impl Layout {
+    #[inline]
+    pub(crate) fn ticks_since_epoch(&self, timestamp_ms: u64) -> Result<u64, RangeError> {
+        if !(self.epoch_ms..=self.last_ms()).contains(&timestamp_ms) {
+            return Err(RangeError::Timestamp {
+                time: Utc(timestamp_ms),
+                first: Utc(self.epoch_ms),
+                last: Utc(self.last_ms()),
+            });
+        }
+        let elapsed_ms = timestamp_ms - self.epoch_ms;
+        // Division is slow, and most layouts do not need it.
+        Ok(if self.tick_ms > 1 {
+            elapsed_ms / self.tick_ms
+        } else {
+            elapsed_ms
+        })
+    }
+
+    /// The first tick that starts at or after a time, or one past the last if none does.
+    pub(crate) fn first_tick_from(&self, timestamp_ms: u64) -> u64 {
+        let elapsed_ms = timestamp_ms.saturating_sub(self.epoch_ms);
+        elapsed_ms.div_ceil(self.tick_ms).min(self.time.mask() + 1)
+    }
+
+    /// The smallest and largest id whose [timestamp](Self::timestamp_ms) lies in a period,
+    /// or `None` if no id's does.
+    ///
+    /// The period includes its start and not its end, so that consecutive periods share no
+    /// id. The result includes both ends, as SQL's `BETWEEN` does.
+    ///
+    /// ```
+    /// let noon = 1_717_243_200_000;
+    /// let ids = snowflake::Layout::ECHOMQ.ids_in(noon..noon + 1).unwrap();
+    /// assert_eq!(ids.start().get(), 55_264_149_504_000_000);
+    /// assert_eq!(ids.end().get(), 55_264_149_504_000_000 + (1 << 22) - 1);
+    /// ```
+    pub fn ids_in(&self, period_ms: Range<u64>) -> Option<RangeInclusive<Snowflake>> {
+        let first = self.first_tick_from(period_ms.start);
+        let last = self.first_tick_from(period_ms.end).checked_sub(1)?;
+        (first <= last).then(|| {
+            self.pack(first, 0, 0)..=self.pack(last, self.node.mask(), self.sequence.mask())
+        })
+    }
+}

@@ -1,0 +1,110 @@
+//! Times as people read and type them.
+
+use std::fmt;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use jiff::fmt::StdFmtWrite;
+use jiff::fmt::temporal::{DateTimePrinter, Pieces};
+use jiff::tz::Offset;
+
+/// Milliseconds since 1970-01-01 UTC, displayed as a date and time.
+///
+/// ```
+/// assert_eq!(snowflake::Utc(1_717_243_200_000).to_string(), "2024-06-01T12:00:00.000Z");
+/// ```
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Utc(pub u64);
+
+impl fmt::Display for Utc {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const PRINTER: DateTimePrinter = DateTimePrinter::new().precision(Some(3));
+        match i64::try_from(self.0).map(Timestamp::from_millisecond) {
+            Ok(Ok(time)) => PRINTER
+                .print_timestamp(&time, StdFmtWrite(f))
+                .map_err(|_| fmt::Error),
+            // The calendar ends with the year 9999. Mastodon's 48 bits go on.
+            _ => write!(f, "{} ms after 1970", self.0),
+        }
+    }
+}
+
+/// Why some text is not a usable time.
+///
+/// ```
+/// let error = snowflake::parse_time("1717243200").unwrap_err();
+/// assert!(error.to_string().starts_with("`1717243200` is ambiguous"));
+/// ```
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum ParseTimeError {
+    /// The text is in no form that we read, or names a day that does not exist.
+    #[error(
+        "`{0}` is not a time: expected a real date, year first, such as 2024-06-01, \
+         \"2024-06-01 12:00\" (both UTC) or 2024-06-01T14:00:00+02:00, or milliseconds since 1970"
+    )]
+    Unreadable(String),
+    /// A number is so small that it was probably not meant as milliseconds.
+    #[error(
+        "`{0}` is ambiguous: as milliseconds it is before 1974; \
+         if it counts seconds add 000, or else write a date such as 2024-06-01"
+    )]
+    Ambiguous(String),
+    /// A zone is named but its offset is not given.
+    #[error("`{0}` names a zone: give its offset from UTC, as in 2024-06-01T14:00+02:00")]
+    ZoneName(String),
+    /// No layout reaches back so far.
+    #[error("`{0}` is out of range: a timestamp cannot lie before 1970")]
+    Before1970(String),
+}
+
+/// Reads a time as people type it, and gives its distance from 1970-01-01 UTC.
+///
+/// It takes a date, a date and time with or without an offset, or a count of milliseconds.
+/// A time without an offset is UTC, and a date alone is its midnight.
+///
+/// ```
+/// use snowflake::parse_time;
+///
+/// let noon = parse_time("1717243200000")?;
+/// assert_eq!(parse_time("2024-06-01 12:00")?, noon);
+/// assert_eq!(parse_time("2024-06-01T14:00:00+02:00")?, noon);
+/// # Ok::<(), snowflake::ParseTimeError>(())
+/// ```
+///
+/// # Errors
+///
+/// If the text is not a time, is ambiguous, or lies before 1970.
+pub fn parse_time(text: &str) -> Result<Duration, ParseTimeError> {
+    /// As seconds this is the year 5138; as milliseconds, 1973.
+    const LEAST_MS: u64 = 100_000_000_000;
+
+    let text = text.trim();
+    if let Some(number) = crate::parse::grouped_number(text) {
+        return match number {
+            1..LEAST_MS => Err(ParseTimeError::Ambiguous(text.to_owned())),
+            ms => Ok(Duration::from_millis(ms)),
+        };
+    }
+
+    let unreadable = |_| ParseTimeError::Unreadable(text.to_owned());
+    let upper = text.to_ascii_uppercase();
+    // Databases and `date` put a space before the zone, which ISO 8601 does not allow.
+    let iso = (upper.strip_suffix("UTC").unwrap_or(&upper).trim_end())
+        .replace(" +", "+")
+        .replace(" -", "-");
+    let pieces = Pieces::parse(&iso).map_err(unreadable)?;
+    let offset = match (pieces.to_numeric_offset(), pieces.time_zone_annotation()) {
+        (Some(offset), _) => offset,
+        (None, None) => Offset::UTC,
+        (None, Some(_)) => return Err(ParseTimeError::ZoneName(text.to_owned())),
+    };
+    let civil = pieces.date().to_datetime(pieces.time().unwrap_or_default());
+    let time = offset.to_timestamp(civil).map_err(unreadable)?;
+    Duration::try_from(time.as_duration()).map_err(|_| ParseTimeError::Before1970(text.to_owned()))
+}
+
+#[inline]
+pub(crate) fn whole_ms(since_1970: Duration) -> u64 {
+    u64::try_from(since_1970.as_millis()).unwrap_or(u64::MAX)
+}
