@@ -54,42 +54,48 @@ impl Table {
             .push(cells.into_iter().map(|cell| cell.to_string()).collect());
     }
 
-    fn column_width(&self, column: usize) -> usize {
-        let cells = self.rows.iter().filter_map(|row| row.get(column));
-        let title = self.header[column].width();
-        let widest = cells.map(|cell| cell.width()).max().unwrap_or(0);
-        let least = self.widths[column];
-        if column == 0 {
-            least.max(widest).max(title + self.header_shift)
-        } else if widest.max(title) < least {
-            least
-        } else {
-            widest.max(title) + GAP
+    /// Where each column ends, counted from the start of the line.
+    fn right_edges(&self) -> Vec<usize> {
+        let mut edges = vec![self.label_width()];
+        for column in 1..self.widths.len() {
+            let cells = self.rows.iter().filter_map(|row| row.get(column));
+            let widest = cells.fold(self.header[column].width(), |widest, cell| {
+                widest.max(cell.width())
+            });
+            let least = self.widths[column];
+            let width = if widest < least { least } else { widest + GAP };
+            edges.push(edges[column - 1] + width);
         }
+        edges
+    }
+
+    /// As in a spreadsheet, a label may run on into an empty cell beside it.
+    fn label_width(&self) -> usize {
+        let labels = self.rows.iter().filter_map(|row| match row.as_slice() {
+            [label, beside, ..] if !beside.is_empty() => Some(label.width()),
+            _ => None,
+        });
+        let title = self.header[0].width() + self.header_shift;
+        labels.fold(self.widths[0].max(title), usize::max)
     }
 }
 
 impl fmt::Display for Table {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let widths: Vec<usize> = (0..self.widths.len())
-            .map(|column| self.column_width(column))
-            .collect();
-        writeln!(f, "{}", line(&self.header, &widths, self.header_shift))?;
+        let edges = self.right_edges();
+        writeln!(f, "{}", line(&self.header, &edges, self.header_shift))?;
         self.rows
             .iter()
-            .try_for_each(|row| writeln!(f, "{}", line(row, &widths, 0)))
+            .try_for_each(|row| writeln!(f, "{}", line(row, &edges, 0)))
     }
 }
 
-fn line(cells: &[String], widths: &[usize], shift: usize) -> String {
-    let mut line = String::new();
-    for (column, (cell, width)) in cells.iter().zip(widths).enumerate() {
-        let padding = width - cell.width();
-        if column == 0 {
-            line.extend([cell, " ".repeat(padding - shift).as_str()]);
-        } else {
-            line.extend([" ".repeat(padding).as_str(), cell]);
-        }
+fn line(cells: &[String], edges: &[usize], shift: usize) -> String {
+    let mut line = cells.first().cloned().unwrap_or_default();
+    let filled = cells.iter().zip(edges).skip(1);
+    for (cell, edge) in filled.filter(|(cell, _)| !cell.is_empty()) {
+        let padding = (edge - shift).saturating_sub(line.width() + cell.width());
+        line.extend([" ".repeat(padding.max(1)).as_str(), cell]);
     }
-    line.trim_end().to_owned()
+    line
 }
