@@ -1,0 +1,60 @@
+//! Turning clock readings into ids that only ever rise.
+
+use crate::EntryId;
+
+/// Issues ids that rise strictly, whatever the clock does.
+///
+/// It reads no clock itself. You pass each reading in, so a test can make time do anything.
+///
+/// ```
+/// use entry_id::IdGenerator;
+///
+/// let mut generator = IdGenerator::new();
+/// let ids = [1000, 1000, 999, 1001].map(|now_ms| generator.next_id(now_ms).unwrap().to_string());
+/// assert_eq!(ids, ["1000-0", "1000-1", "1000-2", "1001-0"]);
+/// ```
+#[derive(Debug, Clone, Default)]
+pub struct IdGenerator {
+    last: EntryId,
+}
+
+/// The generator has issued [`EntryId::MAX`], and no id is larger.
+///
+/// ```
+/// use entry_id::{EntryId, IdGenerator, IdsExhausted};
+///
+/// assert_eq!(IdGenerator::after(EntryId::MAX).next_id(0), Err(IdsExhausted));
+/// ```
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+#[error("no id is left: the last one issued was {}", EntryId::MAX)]
+pub struct IdsExhausted;
+
+impl IdGenerator {
+    /// A generator for a new stream. It never issues `0-0`, which stands for "nothing read".
+    pub const fn new() -> Self {
+        Self::after(EntryId::MIN)
+    }
+
+    /// A generator that carries on from `last`, such as the top id of a stream.
+    pub const fn after(last: EntryId) -> Self {
+        Self { last }
+    }
+
+    /// The id for an entry that arrives when the clock reads `now_ms`.
+    ///
+    /// # Errors
+    ///
+    /// If the last id issued was [`EntryId::MAX`].
+    #[inline]
+    // region: next_id
+    pub fn next_id(&mut self, now_ms: u64) -> Result<EntryId, IdsExhausted> {
+        self.last = if now_ms > self.last.ms {
+            EntryId::new(now_ms, 0)
+        } else {
+            // The clock stood still or stepped back: ignore it, and count on.
+            self.last.next().ok_or(IdsExhausted)?
+        };
+        Ok(self.last)
+    }
+    // endregion: next_id
+}

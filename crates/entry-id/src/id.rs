@@ -1,0 +1,81 @@
+//! The id itself: two numbers, compared in order.
+
+use std::fmt;
+
+/// The id of a stream entry, written `<ms>-<seq>`.
+///
+/// Ids compare as numbers, time first. Their text does not sort the same way.
+///
+/// ```
+/// use entry_id::EntryId;
+///
+/// let (earlier, later) = (EntryId::new(999, 0), EntryId::new(1000, 0));
+/// assert!(earlier < later);
+/// assert!(earlier.to_string() > later.to_string());
+/// ```
+// region: id
+// A derived `Ord` compares fields from the top down, so `ms` must stay first.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct EntryId {
+    /// The clock's reading, in milliseconds.
+    pub ms: u64,
+    /// Tells apart the entries of one millisecond.
+    pub seq: u64,
+}
+// endregion: id
+
+impl EntryId {
+    /// `0-0`, which no entry has: the position of a group that has read nothing.
+    pub const MIN: Self = Self::new(0, 0);
+    /// The largest id.
+    pub const MAX: Self = Self::new(u64::MAX, u64::MAX);
+
+    /// The id `<ms>-<seq>`.
+    pub const fn new(ms: u64, seq: u64) -> Self {
+        Self { ms, seq }
+    }
+
+    /// The smallest id that is larger than this one, or `None` after [`EntryId::MAX`].
+    ///
+    /// ```
+    /// use entry_id::EntryId;
+    ///
+    /// assert_eq!(EntryId::new(5, 0).next(), Some(EntryId::new(5, 1)));
+    /// assert_eq!(EntryId::new(5, u64::MAX).next(), Some(EntryId::new(6, 0)));
+    /// ```
+    #[inline]
+    // region: next
+    pub fn next(self) -> Option<Self> {
+        match self.seq.checked_add(1) {
+            Some(seq) => Some(Self::new(self.ms, seq)),
+            None => Some(Self::new(self.ms.checked_add(1)?, 0)),
+        }
+    }
+    // endregion: next
+
+    /// The ids that a group at this position has still to read. `ids` must be in order.
+    ///
+    /// ```
+    /// use entry_id::EntryId;
+    ///
+    /// let ids = [EntryId::new(1, 0), EntryId::new(1, 1)];
+    /// assert_eq!(ids[0].unread_in(&ids), [ids[1]]);
+    /// ```
+    // region: unread
+    pub fn unread_in(self, ids: &[Self]) -> &[Self] {
+        let already_read = ids.partition_point(|&id| id <= self);
+        &ids[already_read..]
+    }
+    // endregion: unread
+}
+
+impl fmt::Display for EntryId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { ms, seq } = self;
+        // Padding needs the whole text first; without it there is nothing to allocate.
+        match f.width() {
+            Some(_) => f.pad(&format!("{ms}-{seq}")),
+            None => write!(f, "{ms}-{seq}"),
+        }
+    }
+}

@@ -1,0 +1,30 @@
+//! Lesson 1: the id of a stream entry, a generator that never repeats one, and the bytes that
+//! an entry takes.
+//!
+//! ```
+//! use entry_id::{EntryId, IdGenerator};
+//!
+//! let mut generator = IdGenerator::new();
+//! let first = generator.next_id(1000)?;
+//! let second = generator.next_id(999)?; // The clock stepped back; the ids do not.
+//!
+//! assert_eq!(second.to_string(), "1000-1");
+//! assert!(first < second && second < "1000-10".parse::<EntryId>()?);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! The default `cli` feature adds the `entry-id` program. Turn it off to depend on the
+//! library alone.
+
+#[cfg(feature = "cli")]
+pub mod cli;
+mod field;
+mod generator;
+mod id;
+pub mod ledger;
+mod parse;
+
+pub use field::{Field, ParseFieldError};
+pub use generator::{IdGenerator, IdsExhausted};
+pub use id::EntryId;
+pub use parse::ParseIdError;

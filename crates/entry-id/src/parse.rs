@@ -1,0 +1,64 @@
+//! Reading an id from text, by the rules that Redis follows.
+
+use std::str::FromStr;
+
+use crate::EntryId;
+
+/// Why some text is not an [`EntryId`].
+///
+/// ```
+/// let error = "5-".parse::<entry_id::EntryId>().unwrap_err();
+/// assert_eq!(error.to_string(), "`5-` is not an entry id: its sequence is missing");
+/// ```
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("`{text}` is not an entry id: its {part} {problem}")]
+pub struct ParseIdError {
+    text: String,
+    part: &'static str,
+    problem: Problem,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+enum Problem {
+    #[error("is missing")]
+    Missing,
+    #[error("must be digits alone, as in 1000-1")]
+    NotDigits,
+    #[error("is larger than {}", u64::MAX)]
+    TooLarge,
+}
+
+/// Reads `<ms>-<seq>`, or `<ms>` alone for sequence 0.
+///
+/// ```
+/// use entry_id::EntryId;
+///
+/// assert_eq!("007-1".parse(), Ok(EntryId::new(7, 1)));
+/// assert_eq!("5".parse(), Ok(EntryId::new(5, 0)));
+/// ```
+impl FromStr for EntryId {
+    type Err = ParseIdError;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let text = text.trim();
+        let (ms, seq) = text.split_once('-').unwrap_or((text, "0"));
+        let read = |part, digits| {
+            number(digits).map_err(|problem| ParseIdError {
+                text: text.to_owned(),
+                part,
+                problem,
+            })
+        };
+        Ok(Self::new(read("time", ms)?, read("sequence", seq)?))
+    }
+}
+
+fn number(digits: &str) -> Result<u64, Problem> {
+    if digits.is_empty() {
+        Err(Problem::Missing)
+    } else if digits.bytes().all(|byte| byte.is_ascii_digit()) {
+        digits.parse().map_err(|_| Problem::TooLarge)
+    } else {
+        Err(Problem::NotDigits)
+    }
+}
