@@ -1,3 +1,34 @@
-//! The tasks that keep the course true.
+//! The command line of `cargo xtask`.
 
-fn main() {}
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use anyhow::{Result, ensure};
+use clap::Parser;
+use xtask::checkout::Checkout;
+use xtask::verify;
+
+/// The course's own tasks.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Check that the README and the lessons show what the code prints
+    Verify(verify::Options),
+}
+
+fn main() -> ExitCode {
+    lesson_io::exit_code(run(Task::parse()))
+}
+
+fn run(task: Task) -> Result<()> {
+    let checkout = Checkout::containing(&std::env::current_dir()?)?;
+    match task {
+        Task::Verify(options) => {
+            let report = verify::run(&checkout, verify::Course::THIS, &options)?;
+            let printed = write!(io::stdout(), "{report}");
+            // The verdict comes first, so that a closed pipe cannot turn failure into success.
+            ensure!(report.passed(), "{}", report.verdict());
+            Ok(printed?)
+        }
+    }
+}

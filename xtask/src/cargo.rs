@@ -1,0 +1,128 @@
+//! Asks Cargo which programs the workspace has, and builds them.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::env;
+use std::path::PathBuf;
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use serde::Deserialize;
+
+use crate::checkout::Checkout;
+
+/// A binary or an example of the workspace.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Program {
+    /// The package that it belongs to.
+    pub package: String,
+    /// Its own name.
+    pub name: String,
+    /// Whether it is an example rather than a binary.
+    pub is_example: bool,
+    source: PathBuf,
+}
+
+#[derive(Deserialize)]
+struct Metadata {
+    packages: Vec<Package>,
+}
+
+#[derive(Deserialize)]
+struct Package {
+    name: String,
+    targets: Vec<Target>,
+}
+
+#[derive(Deserialize)]
+struct Target {
+    name: String,
+    kind: Vec<String>,
+    src_path: PathBuf,
+}
+
+#[derive(Deserialize)]
+struct Message {
+    target: Option<Target>,
+    executable: Option<PathBuf>,
+}
+
+/// A `cargo` command that behaves as if it were typed in the checkout's root.
+pub fn command(checkout: &Checkout) -> Command {
+    let mut cargo = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+    cargo.current_dir(checkout.root());
+    // The Cargo that started us describes this package in the environment. A build script that
+    // watches one of these variables would run again each time the two took turns.
+    for (name, _) in env::vars_os() {
+        let text = name.to_string_lossy();
+        if text.starts_with("CARGO_PKG_") || text.starts_with("CARGO_MANIFEST_") {
+            cargo.env_remove(name);
+        }
+    }
+    if let Some(folder) = checkout.target_dir() {
+        cargo.env("CARGO_TARGET_DIR", folder);
+    }
+    cargo
+}
+
+/// Runs `command` and returns what it prints, or its complaints as the error.
+pub fn stdout_of(command: &mut Command) -> Result<String> {
+    let program = command.get_program().display().to_string();
+    let output = command
+        .output()
+        .with_context(|| format!("cannot start {program}"))?;
+    let complaints = String::from_utf8_lossy(&output.stderr);
+    ensure!(output.status.success(), "{program} failed:\n{complaints}");
+    Ok(String::from_utf8(output.stdout)?)
+}
+
+/// Every binary and example of the workspace.
+pub fn programs(checkout: &Checkout) -> Result<Vec<Program>> {
+    let json = stdout_of(command(checkout).args(["metadata", "--no-deps", "--format-version=1"]))?;
+    let mut programs = Vec::new();
+    for package in serde_json::from_str::<Metadata>(&json)?.packages {
+        for target in package.targets {
+            let is_example = target.kind == ["example"];
+            if is_example || target.kind == ["bin"] {
+                programs.push(Program {
+                    package: package.name.clone(),
+                    name: target.name,
+                    is_example,
+                    source: target.src_path,
+                });
+            }
+        }
+    }
+    Ok(programs)
+}
+
+/// Builds `programs` with one call of Cargo, in the dev profile, and says where each one is.
+pub fn build(
+    checkout: &Checkout,
+    programs: &BTreeSet<&Program>,
+) -> Result<BTreeMap<Program, PathBuf>> {
+    let mut built = BTreeMap::new();
+    if programs.is_empty() {
+        return Ok(built);
+    }
+    let mut cargo = command(checkout);
+    // With `--workspace`, dependencies have the same features whichever lessons are chosen.
+    cargo.args(["build", "--quiet", "--workspace"]);
+    cargo.arg("--message-format=json-render-diagnostics");
+    for program in programs {
+        let flag = if program.is_example {
+            "--example"
+        } else {
+            "--bin"
+        };
+        cargo.args([flag, &program.name]);
+    }
+    for line in stdout_of(&mut cargo)?.lines() {
+        let message: Message = serde_json::from_str(line)?;
+        if let (Some(target), Some(executable)) = (message.target, message.executable)
+            && let Some(&program) = programs.iter().find(|p| p.source == target.src_path)
+        {
+            built.insert(program.clone(), executable);
+        }
+    }
+    Ok(built)
+}

@@ -1,0 +1,14 @@
+//! The tasks that keep the course true. `lessons/reference/contributing.md` describes them.
+
+#![expect(
+    clippy::missing_errors_doc,
+    reason = "every error is a message for the person who ran the task"
+)]
+
+pub mod cargo;
+pub mod checkout;
+pub mod figures;
+pub mod page;
+pub mod pictures;
+pub mod snapshot;
+pub mod verify;

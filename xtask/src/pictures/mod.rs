@@ -1,0 +1,16 @@
+//! The diagrams in `lessons/pictures/`, drawn from computed values.
+//!
+//! Each has a function in a file here, and a line in [`PICTURES`]. [`draw`] has the shared shapes.
+
+pub mod draw;
+
+/// Where the pictures are kept.
+pub const FOLDER: &str = "lessons/pictures";
+
+/// A file's name in [`FOLDER`], and the function that draws it.
+pub type Picture = (&'static str, fn() -> svg::Document);
+
+/// Every diagram, such as `("entry-bytes.svg", entry_bytes::draw)`.
+#[rustfmt::skip]
+pub const PICTURES: &[Picture] = &[
+];

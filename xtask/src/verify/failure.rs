@@ -1,0 +1,136 @@
+//! Something untrue, and the edit that mends it.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::fmt::Display;
+use std::ops::Range;
+
+use anyhow::Result;
+use similar::TextDiff;
+
+use crate::checkout::Checkout;
+use crate::page::{Block, Page};
+
+#[derive(Debug)]
+pub(super) struct Failure {
+    pub file: String,
+    pub line: usize,
+    pub message: String,
+    /// Lines that start with `-` are in the file; lines that start with `+` should be.
+    pub diff: String,
+    pub edit: Option<Edit>,
+}
+
+/// New text for part of a file, or for all of it.
+#[derive(Debug)]
+pub(super) struct Edit {
+    span: Option<Range<usize>>,
+    text: String,
+}
+
+impl Failure {
+    pub fn new(file: &str, line: usize, message: impl Display) -> Self {
+        Self {
+            file: file.to_owned(),
+            line,
+            message: format!("{message:#}"),
+            diff: String::new(),
+            edit: None,
+        }
+    }
+
+    pub fn on(page: &Page, offset: usize, message: impl Display) -> Self {
+        Self::new(&page.file, page.line(offset), message)
+    }
+
+    /// Fails at the first line where `old` and `new` differ. `old` starts on line `first_line`.
+    pub fn differs(
+        file: &str,
+        first_line: usize,
+        message: impl Display,
+        old: &str,
+        new: &str,
+    ) -> Self {
+        let pairs = old.split_inclusive('\n').zip(new.split_inclusive('\n'));
+        let same = pairs.take_while(|(old, new)| old == new).count();
+        let diff = TextDiff::from_lines(old, new);
+        Self {
+            diff: diff.unified_diff().context_radius(2).to_string(),
+            ..Self::new(file, first_line + same, message)
+        }
+    }
+
+    /// Fails unless `file` holds `text`.
+    pub fn unless_file_is(
+        checkout: &Checkout,
+        file: &str,
+        text: &str,
+        stale: &str,
+    ) -> Option<Self> {
+        let failure = match checkout.read(file) {
+            Ok(old) if old == text => return None,
+            Ok(old) => Self::differs(file, 1, stale, &old, text),
+            Err(error) => Self::new(file, 1, error),
+        };
+        Some(failure.mended_by(None, text.to_owned()))
+    }
+
+    /// Fails unless `block` holds `content`.
+    pub fn unless_block_is(page: &Page, block: &Block, content: &str, stale: &str) -> Option<Self> {
+        if block.content == content {
+            return None;
+        }
+        if content
+            .lines()
+            .any(|line| line.trim_start().starts_with(&block.fence))
+        {
+            let message = "this block's text holds a fence: give the block a longer one";
+            return Some(Self::on(page, block.span.start, message));
+        }
+        let indented = content.split_inclusive('\n').flat_map(|line| match line {
+            "\n" => [block.indent.trim_end(), line],
+            _ => [&block.indent, line],
+        });
+        let first_line = page.line(block.body.start);
+        let failure = Self::differs(&page.file, first_line, stale, &block.content, content);
+        Some(failure.mended_by(Some(block.body.clone()), indented.collect()))
+    }
+
+    pub fn mended_by(mut self, span: Option<Range<usize>>, text: String) -> Self {
+        self.edit = Some(Edit { span, text });
+        self
+    }
+}
+
+/// Applies every edit, leaves the failures that have none, and returns the files that changed.
+pub(super) fn bless(checkout: &Checkout, failures: &mut Vec<Failure>) -> Result<Vec<String>> {
+    let mut edits: BTreeMap<String, Vec<Edit>> = BTreeMap::new();
+    for failure in failures.extract_if(.., |failure| failure.edit.is_some()) {
+        edits.entry(failure.file).or_default().extend(failure.edit);
+    }
+    for (file, edits) in &mut edits {
+        let old = checkout.read(file).unwrap_or_default();
+        let mut text = old.clone();
+        // From the end backwards, so that an edit does not move those still to come.
+        edits.sort_by_key(|edit| Reverse(edit.span.as_ref().map(|span| span.start)));
+        for edit in edits {
+            text.replace_range(edit.span.clone().unwrap_or(0..text.len()), &edit.text);
+        }
+        checkout.write(file, &text)?;
+        // A failure that remains must still point at its line.
+        let diff = TextDiff::from_lines(&old, &text);
+        for failure in failures.iter_mut().filter(|failure| failure.file == *file) {
+            let mut lines = diff.iter_all_changes();
+            let line = lines.find(|change| change.old_index() == Some(failure.line - 1));
+            let before = diff
+                .ops()
+                .iter()
+                .find(|op| op.old_range().contains(&(failure.line - 1)));
+            let moved = line
+                .and_then(|change| change.new_index())
+                .or(before.map(|op| op.new_range().start));
+            failure.line = moved.map_or(failure.line, |index| index + 1);
+        }
+    }
+    Ok(edits.into_keys().collect())
+}

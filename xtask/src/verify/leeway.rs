@@ -1,0 +1,117 @@
+//! Compares a server's output with its snapshot: exactly, but for what the mark names.
+
+use std::ops::Range;
+
+use anyhow::{Result, ensure};
+
+use crate::page::Leeway;
+
+/// A word of the output, where spaces part words.
+#[derive(Debug, PartialEq)]
+struct Word<'a> {
+    text: &'a str,
+    /// Where it stands in its line, in characters.
+    columns: Range<usize>,
+    /// The percentage by which its number may differ.
+    tolerance: Option<f64>,
+}
+
+/// Fails if a label loosens nothing in `output`, as it would after a column was renamed.
+pub(super) fn check_labels(leeway: &[Leeway], output: &str) -> Result<()> {
+    for one in leeway {
+        let (Leeway::Approx { label, .. } | Leeway::Varies { label }) = one;
+        ensure!(
+            read(output, std::slice::from_ref(one)) != read(output, &[]),
+            "the mark's label `{label}` applies to nothing in the output:\n{output}"
+        );
+    }
+    Ok(())
+}
+
+/// Whether `printed` is `stored`, give or take `leeway`.
+pub(super) fn allows(leeway: &[Leeway], stored: &str, printed: &str) -> bool {
+    if leeway.is_empty() {
+        return stored == printed;
+    }
+    // A longer number may widen its column, so the spaces between words are not compared.
+    let (stored, printed) = (read(stored, leeway), read(printed, leeway));
+    stored.len() == printed.len()
+        && stored.iter().zip(&printed).all(|(stored, printed)| {
+            stored.len() == printed.len() && stored.iter().zip(printed).all(|(a, b)| a.allows(b))
+        })
+}
+
+impl Word<'_> {
+    fn allows(&self, printed: &Self) -> bool {
+        match (self.tolerance, number(self.text), number(printed.text)) {
+            (Some(percent), Some((stored, around)), Some((measured, around_measured))) => {
+                around == around_measured && (measured - stored).abs() * 100.0 <= stored * percent
+            }
+            _ => self.text == printed.text,
+        }
+    }
+}
+
+/// The number in a word such as `25,673`, `(43.8)` or `2.5x`, and the text on each side of it.
+fn number(word: &str) -> Option<(f64, [&str; 2])> {
+    let start = word.find(|c: char| c.is_ascii_digit())?;
+    let end = word.rfind(|c: char| c.is_ascii_digit())? + 1;
+    let value = word[start..end].replace(',', "").parse().ok()?;
+    let before = &word[..start];
+    (!before.contains(char::is_alphabetic)).then_some((value, [before, &word[end..]]))
+}
+
+/// The words of each line, less those that vary, with a tolerance on those that are approximate.
+fn read<'a>(output: &'a str, leeway: &[Leeway]) -> Vec<Vec<Word<'a>>> {
+    let mut lines: Vec<_> = output.lines().map(words).collect();
+    for one in leeway {
+        let (Leeway::Approx { label, .. } | Leeway::Varies { label }) = one;
+        for (index, line) in output.lines().enumerate() {
+            let Some((before, _)) = line.split_once(label.as_str()) else {
+                continue;
+            };
+            let start = before.chars().count();
+            let columns = start..start + label.chars().count();
+            match one {
+                Leeway::Varies { .. } => {
+                    lines[index].retain(|word| word.columns.start < columns.end);
+                }
+                Leeway::Approx { percent, .. } => loosen(&mut lines[index..], &columns, *percent),
+            }
+        }
+    }
+    lines
+}
+
+/// Loosens the number after the label in the first of `lines`. If there is none, the label heads
+/// a column: loosens the number under its end, down to the next blank line.
+fn loosen(lines: &mut [Vec<Word<'_>>], label: &Range<usize>, percent: f64) {
+    let is_number = |word: &&mut Word<'_>| number(word.text).is_some();
+    let next = lines[0]
+        .iter_mut()
+        .find(|word| word.columns.start >= label.end);
+    if let Some(word) = next.filter(is_number) {
+        word.tolerance = Some(percent);
+        return;
+    }
+    for row in lines[1..].iter_mut().take_while(|row| !row.is_empty()) {
+        let under = row.iter_mut().find(|word| word.columns.end == label.end);
+        if let Some(word) = under.filter(is_number) {
+            word.tolerance = Some(percent);
+        }
+    }
+}
+
+fn words(line: &str) -> Vec<Word<'_>> {
+    let mut start = 0;
+    let words = line.split(' ').map(|text| {
+        let columns = start..start + text.chars().count();
+        start = columns.end + 1;
+        Word {
+            text,
+            columns,
+            tolerance: None,
+        }
+    });
+    words.filter(|word| !word.text.is_empty()).collect()
+}

@@ -1,0 +1,11 @@
+//! `cargo xtask verify` passes on this checkout, and fails on small courses that are broken on purpose.
+
+mod blocks;
+mod command_line;
+mod links;
+mod outputs;
+mod pictures;
+mod prose;
+mod scratch;
+mod servers;
+mod this_course;
