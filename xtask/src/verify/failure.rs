@@ -102,35 +102,22 @@ impl Failure {
     }
 }
 
-/// Applies every edit, leaves the failures that have none, and returns the files that changed.
-pub(super) fn bless(checkout: &Checkout, failures: &mut Vec<Failure>) -> Result<Vec<String>> {
-    let mut edits: BTreeMap<String, Vec<Edit>> = BTreeMap::new();
-    for failure in failures.extract_if(.., |failure| failure.edit.is_some()) {
-        edits.entry(failure.file).or_default().extend(failure.edit);
+/// Applies the edit of each failure that has one, and returns the files that changed.
+pub(super) fn bless(checkout: &Checkout, failures: &[Failure]) -> Result<Vec<String>> {
+    let mut edits: BTreeMap<&str, Vec<&Edit>> = BTreeMap::new();
+    for failure in failures {
+        if let Some(edit) = &failure.edit {
+            edits.entry(&failure.file).or_default().push(edit);
+        }
     }
     for (file, edits) in &mut edits {
-        let old = checkout.read(file).unwrap_or_default();
-        let mut text = old.clone();
+        let mut text = checkout.read(file).unwrap_or_default();
         // From the end backwards, so that an edit does not move those still to come.
         edits.sort_by_key(|edit| Reverse(edit.span.as_ref().map(|span| span.start)));
         for edit in edits {
             text.replace_range(edit.span.clone().unwrap_or(0..text.len()), &edit.text);
         }
         checkout.write(file, &text)?;
-        // A failure that remains must still point at its line.
-        let diff = TextDiff::from_lines(&old, &text);
-        for failure in failures.iter_mut().filter(|failure| failure.file == *file) {
-            let mut lines = diff.iter_all_changes();
-            let line = lines.find(|change| change.old_index() == Some(failure.line - 1));
-            let before = diff
-                .ops()
-                .iter()
-                .find(|op| op.old_range().contains(&(failure.line - 1)));
-            let moved = line
-                .and_then(|change| change.new_index())
-                .or(before.map(|op| op.new_range().start));
-            failure.line = moved.map_or(failure.line, |index| index + 1);
-        }
     }
-    Ok(edits.into_keys().collect())
+    Ok(edits.into_keys().map(str::to_owned).collect())
 }

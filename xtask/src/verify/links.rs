@@ -9,13 +9,7 @@ use crate::page::{Link, Page};
 
 pub(super) fn check(scope: &Scope<'_>) -> Vec<Failure> {
     let mut failures = Vec::new();
-    for chosen in &scope.pages {
-        // Blessing may have moved the links, so look at the page as it now is.
-        let reread = scope
-            .options
-            .bless
-            .then(|| Page::read(scope.checkout, &chosen.file).ok());
-        let page = reread.as_ref().and_then(Option::as_ref).unwrap_or(chosen);
+    for page in &scope.pages {
         for link in page.links.iter().filter(|link| is_relative(link)) {
             if let Err(error) = follow(scope, page, link) {
                 let message = format!("the link to `{}` is broken: {error:#}", link.target);

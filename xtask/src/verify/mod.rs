@@ -76,6 +76,26 @@ impl Scope<'_> {
 
 /// Checks `checkout`. An error means that it could not be checked, as when it does not compile.
 pub fn run(checkout: &Checkout, course: Course, options: &Options) -> Result<Report> {
+    let report = check(checkout, course, options)?;
+    if !options.bless {
+        return Ok(report);
+    }
+    let blessed = failure::bless(checkout, &report.failures)?;
+    if blessed.is_empty() {
+        return Ok(report);
+    }
+    // Look again: lines have moved, pictures now exist, and a command may not repeat itself.
+    let mut report = check(checkout, course, options)?;
+    report.blessed = blessed;
+    for failure in &mut report.failures {
+        if failure.edit.take().is_some() {
+            failure.message += ", even after blessing: it must come out the same every time";
+        }
+    }
+    Ok(report)
+}
+
+fn check(checkout: &Checkout, course: Course, options: &Options) -> Result<Report> {
     let files = checkout.pages()?;
     let all_pages = files.iter().map(|file| Page::read(checkout, file));
     let all_pages = all_pages.collect::<Result<Vec<_>>>()?;
@@ -104,21 +124,14 @@ pub fn run(checkout: &Checkout, course: Course, options: &Options) -> Result<Rep
         failures.extend(faults.map(|(offset, fault)| Failure::on(page, *offset, fault)));
         failures.extend(blocks::check(checkout, page));
     }
-
-    // If a documented output has changed then so has the model, and nothing it computes is trusted.
-    let is_frozen = !outputs.departures.is_empty();
-    let mut blessed = Vec::new();
-    if options.bless && !is_frozen {
-        blessed = failure::bless(checkout, &mut failures)?;
-    }
-    // Links come last, because blessing may have drawn the pictures that they lead to.
     failures.extend(links::check(&scope));
-    if is_frozen {
-        // Advice to bless would be wrong, and would bury the cause.
+
+    // If a documented output has changed then so has the model, and none of its results is blessed.
+    if !outputs.departures.is_empty() {
         failures.retain(|failure| failure.edit.is_none());
         failures.extend(outputs.departures);
     }
-    Ok(Report::new(&scope, outputs.documented, blessed, failures))
+    Ok(Report::new(&scope, outputs.documented, failures))
 }
 
 fn choose<'a>(pages: &'a [Page], lesson: Option<&str>) -> Result<Vec<&'a Page>> {

@@ -16,8 +16,8 @@ pub struct Report {
     checked: Table,
     documented: Vec<String>,
     not_run: Vec<String>,
-    blessed: Vec<String>,
-    failures: Vec<Failure>,
+    pub(super) blessed: Vec<String>,
+    pub(super) failures: Vec<Failure>,
     /// The command that repeats this run.
     command: String,
 }
@@ -26,7 +26,6 @@ impl Report {
     pub(super) fn new(
         scope: &Scope<'_>,
         documented: Vec<String>,
-        blessed: Vec<String>,
         mut failures: Vec<Failure>,
     ) -> Self {
         let titles = [
@@ -88,7 +87,7 @@ impl Report {
             checked,
             documented,
             not_run,
-            blessed,
+            blessed: Vec::new(),
             failures,
             command: command.join(" "),
         }

@@ -19,6 +19,7 @@ fn main() {
             println!("so far so good");
             process::exit(2);
         }
+        ["--pid"] => println!("{}", process::id()),
         ["--panic"] => panic!("on purpose"),
         ["--hang"] => thread::sleep(Duration::from_secs(60)),
         _ => println!("{arguments:?}"),

@@ -143,6 +143,15 @@ fn the_exit_status_must_be_what_the_mark_says() {
 }
 
 #[test]
+fn a_command_that_does_not_repeat_itself_cannot_be_blessed() {
+    let report = Scratch::with_page(&run_block("a", " -- --pid")).verify(true);
+    assert!(
+        report.to_string().contains("the same every time"),
+        "{report}"
+    );
+}
+
+#[test]
 fn a_command_that_hangs_is_stopped() {
     let mut scratch = Scratch::with_page(&run_block("a", " -- --hang"));
     scratch.options.timeout = Duration::from_millis(50);
