@@ -1,7 +1,9 @@
+use std::fs;
 use std::path::Path;
 
+use walkdir::WalkDir;
 use xtask::checkout::Checkout;
-use xtask::verify::{self, Course};
+use xtask::verify::{self, Course, Options};
 
 use crate::scratch::default_options;
 
@@ -13,4 +15,64 @@ fn checkout() -> Checkout {
 fn every_page_is_true() {
     let report = verify::run(&checkout(), Course::THIS, &default_options()).unwrap();
     assert!(report.passed(), "\n{report}{}", report.verdict());
+}
+
+#[test]
+#[ignore = "builds the lesson crates a second time"]
+fn a_changed_model_constant_still_fails_after_blessing() {
+    let folder = tempfile::tempdir().unwrap();
+    copy_sources(checkout().root(), folder.path());
+    // A target folder of its own keeps the changed programs from replacing the real ones.
+    // It outlives the test, so dependencies are compiled only the first time.
+    let target = Path::new(env!("CARGO_TARGET_TMPDIR")).join("changed-model");
+    let copy = Checkout::containing(folder.path())
+        .unwrap()
+        .with_target_dir(target);
+    let verify = |bless| {
+        let options = Options {
+            bless,
+            ..default_options()
+        };
+        verify::run(&copy, Course::THIS, &options).unwrap()
+    };
+    let unchanged = verify(false);
+    assert!(unchanged.passed(), "\n{unchanged}");
+
+    let ledger = "crates/entry-id/src/ledger.rs";
+    let source = copy.read(ledger).unwrap();
+    let changed = source.replace("POINTER_BYTES: usize = 8;", "POINTER_BYTES: usize = 4;");
+    assert_ne!(changed, source, "the constant has moved");
+    copy.write(ledger, &changed).unwrap();
+
+    let course = || {
+        let files = ["lessons", "xtask/documented"].map(|folder| copy.files(folder).unwrap());
+        let read = |file: &String| fs::read(copy.path(file)).unwrap();
+        files.concat().iter().map(read).collect::<Vec<_>>()
+    };
+    let before = course();
+    for bless in [true, false] {
+        let report = verify(bless);
+        assert!(!report.passed());
+        let text = report.to_string();
+        assert!(text.contains("xtask/documented/entry-id.txt:"), "{text}");
+    }
+    assert!(course() == before, "blessing changed the course");
+}
+
+fn copy_sources(from: &Path, to: &Path) {
+    let is_source = |entry: &walkdir::DirEntry| {
+        // Cargo tags its target folder, whatever that is called.
+        let is_built = entry.path().join("CACHEDIR.TAG").exists();
+        !is_built && entry.file_name() != "target" && entry.file_name() != ".git"
+    };
+    for entry in WalkDir::new(from).into_iter().filter_entry(is_source) {
+        let entry = entry.unwrap();
+        let copy = to.join(entry.path().strip_prefix(from).unwrap());
+        if entry.file_type().is_dir() {
+            fs::create_dir_all(copy).unwrap();
+        } else {
+            // `fs::copy` may keep the file's date, and Cargo would then reuse the last run's change.
+            fs::write(copy, fs::read(entry.path()).unwrap()).unwrap();
+        }
+    }
 }
