@@ -54,6 +54,11 @@ impl Invocation {
         let shown = command_lines(content)
             .strip_prefix("$ cargo run ")
             .context("the block must start with `$ cargo run -p PACKAGE`")?;
+        // Blessing would take a second command for stale output, and erase it.
+        ensure!(
+            !content.contains("\n$ cargo "),
+            "the block has two commands: give each a block and a mark of its own"
+        );
         let words = shlex::split(&shown.replace("\\\n", ""))
             .context("the command has an unclosed quotation mark")?;
         let cargo = CargoRun::try_parse_from(words).map_err(|error| {

@@ -107,6 +107,10 @@ fn an_example_runs() {
 fn only_the_workspaces_programs_run() {
     for (command, fault) in [
         ("$ ls", "must start with `$ cargo run"),
+        (
+            "$ cargo run -p demo\n$ cargo run -p demo",
+            "has two commands",
+        ),
         ("$ cargo run -p other", "has no program `other`"),
         (
             "$ cargo run -p demo --example other",
