@@ -77,3 +77,20 @@ pub fn parse_count_in(text: &str, allowed: RangeInclusive<u64>) -> Result<u64, C
         }),
     }
 }
+
+/// Passes a count through if it is `allowed`, with the error that [`parse_count_in`] would give.
+///
+/// ```
+/// assert_eq!(lesson_io::count_in(7, 1..=366), Ok(7));
+/// ```
+///
+/// # Errors
+///
+/// If the count lies outside the range.
+pub fn count_in(count: u64, allowed: RangeInclusive<u64>) -> Result<u64, CountError> {
+    if allowed.contains(&count) {
+        return Ok(count);
+    }
+    let text = thousands(count);
+    Err(CountError::Range { text, allowed })
+}

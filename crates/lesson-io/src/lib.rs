@@ -15,7 +15,7 @@ mod list;
 mod number;
 mod table;
 
-pub use count::{CountError, parse_count, parse_count_in};
+pub use count::{CountError, count_in, parse_count, parse_count_in};
 pub use exit::exit_code;
 pub use list::{AmbiguousComma, split_list};
 pub use number::{decimal, kib, mib, thousands};

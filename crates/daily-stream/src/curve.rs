@@ -1,0 +1,79 @@
+//! The shape of a day's traffic.
+
+use std::iter;
+
+use crate::{MINUTES_PER_DAY, ParseError, lesson, limits};
+
+/// How busy each part of the day is beside the others.
+///
+/// The weights are spread evenly over the day, so 24 of them are hours and one is a flat day.
+///
+/// ```
+/// use daily_stream::Curve;
+///
+/// let busier_after_noon: Curve = "1, 3".parse()?;
+/// assert_eq!(busier_after_noon.weights(), [1.0, 3.0]);
+/// assert!("0, 0".parse::<Curve>().is_err());
+/// # Ok::<(), daily_stream::ParseError>(())
+/// ```
+#[derive(Debug, Clone, PartialEq)]
+pub struct Curve {
+    weights: Vec<f64>,
+}
+
+impl Curve {
+    /// A curve with these weights.
+    ///
+    /// # Errors
+    ///
+    /// If their count does not divide the day, one is outside [`limits::WEIGHT`], or all are 0.
+    pub fn new(weights: Vec<f64>) -> Result<Self, ParseError> {
+        if !(MINUTES_PER_DAY as usize).is_multiple_of(weights.len()) {
+            return Err(ParseError::CurveLength(weights.len()));
+        }
+        if let Some(weight) = weights.iter().find(|&&weight| !is_weight(weight)) {
+            return Err(ParseError::Weight(format!("{weight:?}")));
+        }
+        if weights.iter().all(|&weight| weight == 0.0) {
+            return Err(ParseError::CurveAllZero);
+        }
+        Ok(Self { weights })
+    }
+
+    /// The weights, as they were given.
+    pub fn weights(&self) -> &[f64] {
+        &self.weights
+    }
+
+    /// Each minute's weight as a whole number, so that shares and their remainders are exact.
+    ///
+    /// Scaling by a power of ten keeps 0.1 and 0.3 at exactly 1 to 3, which as binary fractions
+    /// they are not. The largest weight keeps 14 digits.
+    #[expect(
+        clippy::cast_possible_truncation,
+        clippy::cast_sign_loss,
+        reason = "weights are checked, so the exponent is small and no product is negative"
+    )]
+    pub(crate) fn minute_weights(&self) -> Vec<u128> {
+        let largest = self.weights.iter().copied().fold(0.0, f64::max);
+        let scale = 10_f64.powi(14 - largest.log10().ceil() as i32);
+        let minutes_each = MINUTES_PER_DAY as usize / self.weights.len();
+        self.weights
+            .iter()
+            .flat_map(|weight| iter::repeat_n((weight * scale).round() as u128, minutes_each))
+            .collect()
+    }
+}
+
+impl Default for Curve {
+    /// The library's day: busy by day, near idle at night.
+    fn default() -> Self {
+        Self {
+            weights: lesson::HOURLY_WEIGHTS.to_vec(),
+        }
+    }
+}
+
+pub(crate) fn is_weight(weight: f64) -> bool {
+    weight == 0.0 || limits::WEIGHT.contains(&weight)
+}

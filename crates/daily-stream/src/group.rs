@@ -1,0 +1,105 @@
+//! The groups that read the stream, and the times when they stop.
+
+use std::ops::Range;
+
+use crate::{MINUTES_PER_DAY, Minute, ParseError, Span, limits};
+
+/// A job that must see every entry, in order, and reads at its own pace.
+///
+/// ```
+/// use daily_stream::{Group, Minute, Span};
+///
+/// let mut group = Group::new("search index", 700)?;
+/// group.pause(Minute::at(17, 0), Span::from_minutes(30));
+///
+/// assert_eq!(group.allowance(Minute::at(17, 29)), 0);
+/// assert_eq!(group.allowance(Minute::at(17, 30)), 700);
+/// # Ok::<(), daily_stream::ParseError>(())
+/// ```
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Group {
+    name: String,
+    rate: u64,
+    /// In order, and apart from each other, so that one can be found by bisection.
+    pauses: Vec<Range<Minute>>,
+}
+
+impl Group {
+    /// A group that reads up to `rate` entries a minute, and never pauses.
+    ///
+    /// # Errors
+    ///
+    /// If the name is blank, too long or not printable, or the rate is outside [`limits::RATE`].
+    pub fn new(name: &str, rate: u64) -> Result<Self, ParseError> {
+        let name = name.trim();
+        // XML, and so a chart, has no way to write these.
+        let unprintable = |c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}');
+        if !(1..=limits::NAME_CHARS).contains(&name.chars().count()) || name.contains(unprintable) {
+            return Err(ParseError::GroupName(name.to_owned()));
+        }
+        Ok(Self {
+            name: name.to_owned(),
+            rate: lesson_io::count_in(rate, limits::RATE)?,
+            pauses: Vec::new(),
+        })
+    }
+
+    /// What the group is called.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The most entries that it reads in a minute.
+    pub fn rate(&self) -> u64 {
+        self.rate
+    }
+
+    /// Stops the group for a while. Pauses may overlap.
+    pub fn pause(&mut self, start: Minute, length: Span) {
+        let end = start + length;
+        let first = self.pauses.partition_point(|pause| pause.end < start);
+        let last = self.pauses.partition_point(|pause| pause.start <= end);
+        let merged = self.pauses[first..last]
+            .iter()
+            .fold(start..end, |merged, pause| {
+                merged.start.min(pause.start)..merged.end.max(pause.end)
+            });
+        self.pauses.splice(first..last, [merged]);
+    }
+
+    /// The most entries that it reads in this minute: its rate, or 0 while it is paused.
+    #[inline]
+    pub fn allowance(&self, now: Minute) -> u64 {
+        let over = self.pauses.partition_point(|pause| pause.end <= now);
+        match self.pauses.get(over) {
+            Some(pause) if pause.start <= now => 0,
+            _ => self.rate,
+        }
+    }
+
+    /// By how much `events` a day exceed all that it can read in a day. Unless this is 0, the
+    /// group can never catch up.
+    pub fn daily_shortfall(&self, events: u64) -> u64 {
+        events.saturating_sub(self.rate * u64::from(MINUTES_PER_DAY))
+    }
+}
+
+/// A time for which one group reads nothing.
+///
+/// ```
+/// use daily_stream::{Minute, Pause};
+///
+/// let pause: Pause = "search index@day 2 17:00+1h".parse()?;
+/// assert_eq!(pause.start, Minute(1440 + 17 * 60));
+/// assert_eq!(pause.length.minutes(), 60);
+/// # Ok::<(), daily_stream::ParseError>(())
+/// ```
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Pause {
+    /// The name of the group that stops.
+    pub group: String,
+    /// The first minute in which it does not read.
+    pub start: Minute,
+    /// How long it stops for.
+    pub length: Span,
+}

@@ -1,0 +1,26 @@
+//! The largest scenario that is accepted. Within these limits no count overflows.
+//!
+//! ```
+//! assert!(daily_stream::limits::DAYS.contains(&366));
+//! ```
+
+use std::ops::RangeInclusive;
+
+/// Entries a day.
+pub const EVENTS: RangeInclusive<u64> = 0..=1_000_000_000_000;
+/// Days in a run.
+pub const DAYS: RangeInclusive<u64> = 1..=366;
+/// Entries that a group reads in a minute.
+pub const RATE: RangeInclusive<u64> = EVENTS;
+/// Generated entries in a whole run. Each must be drawn to learn its size, which takes time.
+pub const GENERATED_ENTRIES: u64 = 10_000_000_000;
+/// Groups in a scenario.
+pub const GROUPS: usize = 1_000;
+/// Policies in a scenario.
+pub const POLICIES: usize = 100;
+/// Characters in a group's name.
+pub const NAME_CHARS: usize = 200;
+/// Days in a pause or in a duration policy.
+pub const SPAN_DAYS: u32 = 3_660;
+/// A curve's weight, unless it is 0.
+pub const WEIGHT: RangeInclusive<f64> = 1e-15..=1e15;

@@ -1,0 +1,282 @@
+//! The parts that the course's charts are made of: a card, and panels of labelled lines on it.
+//!
+//! ```
+//! use daily_stream::plot::{Axis, Line, PALETTE, Panel, card};
+//!
+//! let panel = Panel {
+//!     title: "Entries lost".to_owned(),
+//!     height: 120.0,
+//!     x: Axis::counts(10.0),
+//!     y: Axis::counts(500.0),
+//!     lines: vec![Line::new("<b>", PALETTE[0], vec![(0.0, 500.0), (10.0, 0.0)])],
+//! };
+//! assert!(card("What a limit loses", &[panel]).contains("&lt;b&gt;"));
+//! ```
+
+use lesson_io::decimal;
+use svg::Document;
+use svg::node::element::{Group, Polygon, Polyline, Rectangle, Text, Title};
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+
+/// Okabe and Ito's colours, which readers with colour blindness can tell apart, and a grey.
+pub const PALETTE: [&str; 8] = [
+    "#666666", "#D55E00", "#CC79A7", "#0072B2", "#009E73", "#E69F00", "#56B4E9", "#000000",
+];
+
+const INK: &str = "#222222";
+const FAINT_INK: &str = "#595959";
+const GRID: &str = "#e4e4e4";
+
+const CARD_WIDTH: f64 = 860.0;
+const LEFT: f64 = 64.0;
+const PLOT_WIDTH: f64 = 576.0;
+const ABOVE_PLOT: f64 = 44.0;
+const BELOW_PLOT: f64 = 26.0;
+const LINE_HEIGHT: f64 = 15.0;
+/// The terminal cells of a label that fit to the right of the plot.
+const LABEL_CELLS: usize = 28;
+
+/// A scale from 0, and the values along it that are named.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Axis {
+    /// The value at the far end.
+    pub max: f64,
+    /// Each tick's value and text.
+    pub ticks: Vec<(f64, String)>,
+}
+
+impl Axis {
+    /// An axis that reaches at least `highest`, with ticks at round whole numbers.
+    pub fn counts(highest: f64) -> Self {
+        let least_step = (highest / 5.0).max(1.0);
+        let power = 10_f64.powf(least_step.log10().floor());
+        let mut steps = [1.0, 2.0, 5.0].into_iter().map(|digit| digit * power);
+        let step = steps
+            .find(|&step| step >= least_step)
+            .unwrap_or(10.0 * power);
+        let max = (highest / step).ceil().max(1.0) * step;
+        let values = (0..=5).map(|tick| f64::from(tick) * step);
+        Self {
+            max,
+            ticks: values
+                .filter(|&value| value <= max)
+                .map(|value| (value, short(value)))
+                .collect(),
+        }
+    }
+}
+
+/// Writes large numbers briefly enough to stand beside an axis.
+fn short(value: f64) -> String {
+    let units = [(1e15, "P"), (1e12, "T"), (1e9, "G"), (1e6, "M")];
+    let (unit, suffix) = units
+        .into_iter()
+        .find(|&(unit, _)| value >= unit)
+        .unwrap_or((1.0, ""));
+    format!("{}{suffix}", decimal(value / unit, 1))
+}
+
+/// How a line is drawn.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Stroke {
+    /// A plain line.
+    Solid,
+    /// A broken line, for a limit or a rate.
+    Dashed,
+    /// A line with the area under it shaded.
+    Filled,
+}
+
+/// A series of points, with its name beside the plot.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Line {
+    /// Its name. A long one is shortened in the middle.
+    pub label: String,
+    /// One of the [`PALETTE`].
+    pub colour: &'static str,
+    /// How it is drawn.
+    pub stroke: Stroke,
+    /// Its points, from left to right. It stops where it leaves the top of the panel.
+    pub points: Vec<(f64, f64)>,
+}
+
+impl Line {
+    /// A solid line.
+    pub fn new(label: impl Into<String>, colour: &'static str, points: Vec<(f64, f64)>) -> Self {
+        Self {
+            label: label.into(),
+            colour,
+            stroke: Stroke::Solid,
+            points,
+        }
+    }
+
+    /// The height of its highest point.
+    pub fn highest(&self) -> f64 {
+        self.points.iter().map(|&(_, y)| y).fold(0.0, f64::max)
+    }
+}
+
+/// A titled plot.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Panel {
+    /// What is plotted.
+    pub title: String,
+    /// The plot's height in pixels. It grows if the labels need more.
+    pub height: f64,
+    /// The horizontal scale.
+    pub x: Axis,
+    /// The vertical scale.
+    pub y: Axis,
+    /// The lines, of which the last is drawn on top.
+    pub lines: Vec<Line>,
+}
+
+/// An SVG of the panels, one above the other. Its own white ground keeps it legible on any page.
+pub fn card(description: &str, panels: &[Panel]) -> String {
+    let mut drawn = Group::new();
+    let mut top = 0.0;
+    for panel in panels {
+        let place = format!("translate({LEFT} {})", top + ABOVE_PLOT);
+        drawn = drawn.add(panel.draw().set("transform", place));
+        top += ABOVE_PLOT + panel.plot_height() + BELOW_PLOT;
+    }
+    let height = top + 10.0;
+    let ground = Rectangle::new()
+        .set("width", CARD_WIDTH)
+        .set("height", height);
+    let document = Document::new()
+        .set("viewBox", (0.0, 0.0, CARD_WIDTH, height))
+        .set("width", CARD_WIDTH)
+        .set("role", "img")
+        .set("font-family", "system-ui, sans-serif")
+        .set("font-size", 12)
+        .add(Title::new(description))
+        .add(ground.set("rx", 8).set("fill", "#ffffff"))
+        .add(drawn);
+    format!("{document}\n")
+}
+
+impl Panel {
+    fn plot_height(&self) -> f64 {
+        self.height.max(LINE_HEIGHT * self.lines.len() as f64)
+    }
+
+    fn pixel(&self, (x, y): (f64, f64)) -> (f64, f64) {
+        let height = self.plot_height();
+        (
+            PLOT_WIDTH * x / self.x.max,
+            height - height * (y / self.y.max).min(1.0),
+        )
+    }
+
+    fn draw(&self) -> Group {
+        let title = text(&self.title, (12.0 - LEFT, -18.0), INK);
+        let mut group = Group::new().add(title.set("font-size", 14).set("font-weight", 600));
+        for (value, name) in &self.y.ticks {
+            let (_, y) = self.pixel((0.0, *value));
+            group = group
+                .add(polyline(&[(0.0, y), (PLOT_WIDTH, y)], GRID))
+                .add(text(name, (-8.0, y + 4.0), FAINT_INK).set("text-anchor", "end"));
+        }
+        for (value, name) in &self.x.ticks {
+            let (x, y) = self.pixel((*value, 0.0));
+            group = group
+                .add(polyline(&[(x, y), (x, y + 4.0)], FAINT_INK))
+                .add(text(name, (x, y + 17.0), FAINT_INK).set("text-anchor", "middle"));
+        }
+        for line in &self.lines {
+            group = group.add(self.draw_line(line));
+        }
+        group.add(self.draw_labels())
+    }
+
+    fn draw_line(&self, line: &Line) -> Group {
+        let leaves = line.points.iter().position(|&(_, y)| y > self.y.max);
+        let shown = &line.points[..leaves.map_or(line.points.len(), |last| last + 1)];
+        let mut pixels: Vec<_> = shown.iter().map(|&point| self.pixel(point)).collect();
+
+        let outline = polyline(&pixels, line.colour)
+            .set("stroke-width", 2)
+            .set("stroke-linejoin", "round");
+        match (line.stroke, shown) {
+            (Stroke::Dashed, _) => Group::new().add(outline.set("stroke-dasharray", "6 4")),
+            (Stroke::Filled, &[(first, _), .., (last, _)]) => {
+                pixels.extend([self.pixel((last, 0.0)), self.pixel((first, 0.0))]);
+                let area = Polygon::new().set("points", coordinates(&pixels));
+                Group::new()
+                    .add(area.set("fill", line.colour).set("fill-opacity", "0.18"))
+                    .add(outline)
+            }
+            _ => Group::new().add(outline),
+        }
+    }
+
+    /// Each label stands level with its line's highest point, as nearly as the others allow.
+    fn draw_labels(&self) -> Group {
+        let level = |line: &Line| self.pixel((0.0, line.highest())).1;
+        let mut labels: Vec<(f64, &Line)> =
+            self.lines.iter().map(|line| (level(line), line)).collect();
+        labels.sort_by(|a, b| a.0.total_cmp(&b.0));
+
+        let mut group = Group::new();
+        let mut above = -LINE_HEIGHT;
+        for (index, &(wanted, line)) in labels.iter().enumerate() {
+            let room_for_the_rest = LINE_HEIGHT * (labels.len() - 1 - index) as f64;
+            let y = wanted
+                .max(above + LINE_HEIGHT)
+                .min(self.plot_height() - room_for_the_rest);
+            above = y;
+            let key = polyline(
+                &[(PLOT_WIDTH + 6.0, y), (PLOT_WIDTH + 18.0, y)],
+                line.colour,
+            );
+            group = group.add(key.set("stroke-width", 4)).add(text(
+                &shorten(&line.label),
+                (PLOT_WIDTH + 23.0, y + 4.0),
+                INK,
+            ));
+        }
+        group
+    }
+}
+
+fn text(content: &str, (x, y): (f64, f64), colour: &str) -> Text {
+    Text::new(content)
+        .set("x", x.round())
+        .set("y", y.round())
+        .set("fill", colour)
+}
+
+fn polyline(pixels: &[(f64, f64)], colour: &str) -> Polyline {
+    Polyline::new()
+        .set("points", coordinates(pixels))
+        .set("fill", "none")
+        .set("stroke", colour)
+}
+
+/// A tenth of a pixel is finer than the eye can see, and keeps the file small.
+fn coordinates(pixels: &[(f64, f64)]) -> String {
+    let pairs: Vec<String> = pixels
+        .iter()
+        .map(|&(x, y)| format!("{},{}", decimal(x, 1), decimal(y, 1)))
+        .collect();
+    pairs.join(" ")
+}
+
+/// Cuts the middle out of a long label, since a figure often stands at its end.
+fn shorten(label: &str) -> String {
+    if label.width() <= LABEL_CELLS {
+        return label.to_owned();
+    }
+    let half = |chars: &mut dyn Iterator<Item = char>| -> usize {
+        let mut cells = 0;
+        let fits = |c: &char| {
+            cells += c.width().unwrap_or(0).max(1);
+            cells < LABEL_CELLS / 2
+        };
+        chars.take_while(fits).map(char::len_utf8).sum()
+    };
+    let (start, end) = (half(&mut label.chars()), half(&mut label.chars().rev()));
+    format!("{}…{}", &label[..start], &label[label.len() - end..])
+}

@@ -1,0 +1,55 @@
+//! Arrivals by chance.
+
+use rand_distr::{Distribution, Poisson};
+use rand_xoshiro::Xoshiro256PlusPlus;
+
+use crate::{Arrivals, Curve, limits};
+
+/// A day on which entries arrive independently of each other, so that each minute's count is
+/// drawn from a Poisson distribution around that minute's share.
+///
+/// ```
+/// use daily_stream::{Curve, PoissonDay};
+/// use rand_xoshiro::{Xoshiro256PlusPlus, rand_core::SeedableRng};
+///
+/// let day = PoissonDay::new(600_000, &Curve::default());
+/// let arrivals = day.draw(1, &mut Xoshiro256PlusPlus::seed_from_u64(7));
+/// assert!(arrivals.total().abs_diff(600_000) < 4_000);
+/// ```
+#[derive(Debug, Clone)]
+pub struct PoissonDay {
+    /// `None` for a minute whose share is 0, in which nothing ever arrives.
+    minutes: Vec<Option<Poisson<f64>>>,
+}
+
+impl PoissonDay {
+    /// A day with `events` entries on average.
+    ///
+    /// # Panics
+    ///
+    /// If `events` is outside [`limits::EVENTS`].
+    pub fn new(events: u64, curve: &Curve) -> Self {
+        assert!(limits::EVENTS.contains(&events), "too many entries a day");
+        let weights = curve.minute_weights();
+        let per_weight = events as f64 / weights.iter().sum::<u128>() as f64;
+        let minutes = weights
+            .into_iter()
+            .map(|weight| Poisson::new(weight as f64 * per_weight).ok());
+        Self {
+            minutes: minutes.collect(),
+        }
+    }
+
+    /// Draws a run of so many days, each different from the others.
+    #[expect(
+        clippy::cast_possible_truncation,
+        clippy::cast_sign_loss,
+        reason = "a Poisson draw is a whole number, and never negative"
+    )]
+    pub fn draw(&self, days: u32, rng: &mut Xoshiro256PlusPlus) -> Arrivals {
+        (0..days)
+            .flat_map(|_| &self.minutes)
+            .map(|minute| minute.as_ref().map_or(0, |count| count.sample(rng) as u64))
+            .collect()
+    }
+}

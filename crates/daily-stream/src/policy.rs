@@ -1,0 +1,58 @@
+//! The rules that decide which entries a stream lets go of.
+
+use lesson_io::thousands;
+
+use crate::{Arrivals, Minute, Span};
+
+/// What a stream keeps when it is trimmed.
+///
+/// ```
+/// use daily_stream::Policy;
+///
+/// let policy: Policy = "length:50,000".parse()?;
+/// assert_eq!(policy, Policy::Length(50_000));
+/// assert_eq!(policy.label(), "length 50,000");
+/// # Ok::<(), daily_stream::ParseError>(())
+/// ```
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Policy {
+    /// Everything.
+    None,
+    /// The newest so many entries.
+    Length(u64),
+    /// The entries of this minute and of so many before it.
+    Duration(Span),
+    /// Every entry that some group has not read.
+    Safe,
+    /// As [`Policy::Safe`], but never more than so many entries.
+    SafeAtMost(u64),
+}
+
+impl Policy {
+    /// The number of the oldest entry to keep, when the slowest group has reached `slowest`.
+    #[inline]
+    // region: keep_from
+    pub(crate) fn keep_from(self, arrivals: &Arrivals, now: Minute, slowest: u64) -> u64 {
+        let newest = |entries| arrivals.through(now).saturating_sub(entries);
+        match self {
+            Self::None => 0,
+            Self::Length(length) => newest(length),
+            Self::Duration(age) => arrivals.before(now.back(age)),
+            Self::Safe => slowest,
+            // Keeping fewer entries means starting later, so the cap is a `max`.
+            Self::SafeAtMost(cap) => slowest.max(newest(cap)),
+        }
+    }
+    // endregion: keep_from
+
+    /// The policy's name in a table or a chart.
+    pub fn label(self) -> String {
+        match self {
+            Self::None => "no trimming".to_owned(),
+            Self::Length(length) => format!("length {}", thousands(length)),
+            Self::Duration(age) => format!("duration {} min", thousands(age.minutes())),
+            Self::Safe => "safe (slowest group)".to_owned(),
+            Self::SafeAtMost(cap) => format!("safe, at most {}", thousands(cap)),
+        }
+    }
+}

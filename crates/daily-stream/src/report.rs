@@ -1,0 +1,142 @@
+//! The results of a whole scenario, in entries and in bytes.
+
+use std::collections::BTreeMap;
+
+use crate::outcome::backlogs;
+use crate::sizes::Sizes;
+use crate::{Minute, Outcome, Policy, Scenario, Simulation};
+
+/// What every policy and every group of a scenario came to. Bytes are those of lesson 1's ledger.
+///
+/// ```
+/// use daily_stream::{Report, Scenario};
+///
+/// let report = Report::new(&Scenario::default());
+/// assert_eq!(report.policies[1].missed_by_group["search index"], 38_920);
+/// assert_eq!(report.groups[2].peak_unread, 88_920);
+/// ```
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(serde::Serialize))]
+pub struct Report {
+    /// The entries that arrived in the run.
+    pub entries: u64,
+    /// The bytes of all of them.
+    pub bytes: u128,
+    /// The bytes of the smallest entry, if any arrived.
+    pub smallest_entry: Option<usize>,
+    /// The bytes of the largest entry, if any arrived.
+    pub largest_entry: Option<usize>,
+    /// One for each of [`Scenario::rows`].
+    pub policies: Vec<PolicyRow>,
+    /// One for each of [`Scenario::groups`].
+    pub groups: Vec<GroupRow>,
+}
+
+/// What one policy held and lost. See [`Report`] for an example.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(serde::Serialize))]
+pub struct PolicyRow {
+    /// What the table calls the row.
+    pub label: String,
+    /// The entries held when the run ends.
+    pub end_entries: u64,
+    /// The most entries held in any minute.
+    pub peak_entries: u64,
+    /// The bytes held in the peak minute.
+    pub peak_bytes: u128,
+    /// The first minute with the most entries.
+    pub peak_minute: Minute,
+    /// The entries missed, summed over the groups.
+    pub missed: u64,
+    /// The entries that each group missed.
+    pub missed_by_group: BTreeMap<String, u64>,
+}
+
+/// How far one group fell behind when nothing was trimmed. See [`Report`] for an example.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(serde::Serialize))]
+pub struct GroupRow {
+    /// What the group is called.
+    pub name: String,
+    /// The most entries that it reads in a minute.
+    pub rate: u64,
+    /// The most entries that it had not read in any minute.
+    pub peak_unread: u64,
+    /// The bytes of those entries.
+    pub peak_bytes: u128,
+    /// The first minute with the most unread entries.
+    pub peak_minute: Minute,
+    /// The entries that it has not read when the run ends.
+    pub end_unread: u64,
+}
+
+impl Report {
+    /// Runs the scenario.
+    pub fn new(scenario: &Scenario) -> Self {
+        Self::with_progress(scenario, &mut |_, _| {})
+    }
+
+    /// Runs the scenario. While entries are generated, which is the slow part, `progress` is
+    /// told how many are done and how many there are.
+    pub fn with_progress(scenario: &Scenario, progress: &mut dyn FnMut(u64, u64)) -> Self {
+        let arrivals = scenario.arrivals();
+        let rows = scenario.rows();
+        let outcomes: Vec<Outcome> = rows
+            .iter()
+            .map(|row| Outcome::of(row.simulation(&arrivals)))
+            .collect();
+        let groups = scenario.groups();
+        let backlogs = backlogs(Simulation::new(
+            &arrivals,
+            groups,
+            Policy::None,
+            scenario.trim(),
+        ));
+
+        // Counts come first and bytes second, so that one pass over the entries serves all peaks.
+        let all = 0..arrivals.total();
+        let peaks = outcomes.iter().map(|outcome| &outcome.peak);
+        let peaks = peaks.chain(backlogs.iter().map(|(peak, _)| peak));
+        let ranges = peaks.map(|peak| peak.entries.clone()).chain([all.clone()]);
+        let sizes = Sizes::measure(scenario, ranges, &mut |done| progress(done, all.end));
+
+        let policies = rows
+            .into_iter()
+            .zip(outcomes)
+            .map(|(row, outcome)| PolicyRow {
+                label: row.label,
+                end_entries: outcome.end_entries,
+                peak_entries: outcome.peak.count(),
+                peak_bytes: sizes.bytes(&outcome.peak.entries),
+                peak_minute: outcome.peak.minute,
+                missed: outcome.missed(),
+                missed_by_group: (groups.iter().zip(outcome.readers))
+                    .map(|(group, reader)| (group.name().to_owned(), reader.missed))
+                    .collect(),
+            });
+        let groups = groups
+            .iter()
+            .zip(backlogs)
+            .map(|(group, (peak, end_unread))| GroupRow {
+                name: group.name().to_owned(),
+                rate: group.rate(),
+                peak_unread: peak.count(),
+                peak_bytes: sizes.bytes(&peak.entries),
+                peak_minute: peak.minute,
+                end_unread,
+            });
+        Self {
+            entries: all.end,
+            bytes: sizes.bytes(&all),
+            smallest_entry: sizes.extremes.as_ref().map(|sizes| *sizes.start()),
+            largest_entry: sizes.extremes.as_ref().map(|sizes| *sizes.end()),
+            policies: policies.collect(),
+            groups: groups.collect(),
+        }
+    }
+
+    /// The bytes of the average entry, if any arrived.
+    pub fn average_entry(&self) -> Option<f64> {
+        (self.entries > 0).then(|| self.bytes as f64 / self.entries as f64)
+    }
+}

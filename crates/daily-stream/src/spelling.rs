@@ -1,0 +1,285 @@
+//! How each setting is written. What `Display` writes, `FromStr` reads back.
+
+use std::fmt;
+use std::ops::RangeInclusive;
+use std::str::FromStr;
+
+use lesson_io::{AmbiguousComma, CountError, parse_count, parse_count_in, split_list, thousands};
+
+use crate::curve::is_weight;
+use crate::{
+    ArrivalPattern, Curve, Group, MINUTES_PER_DAY, Minute, Pause, Policy, Span, TrimOrder, limits,
+};
+
+/// Why a value cannot be a setting. The message names the value and what is allowed.
+///
+/// ```
+/// let error = "fifo".parse::<daily_stream::Policy>().unwrap_err();
+/// assert_eq!(
+///     error.to_string(),
+///     "`fifo` is not a policy: expected none, length:N, duration:60m, safe or safe:N"
+/// );
+/// ```
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum ParseError {
+    /// The text does not have the form of the setting.
+    #[error("`{text}` is not {what}: expected {expected}")]
+    Form {
+        /// The text, as it was typed.
+        text: String,
+        /// What it should have been.
+        what: &'static str,
+        /// How that is written.
+        expected: &'static str,
+    },
+    /// A number within the setting is wrong.
+    #[error(transparent)]
+    Count(#[from] CountError),
+    /// A comma in a curve could mean two things.
+    #[error(transparent)]
+    Comma(#[from] AmbiguousComma),
+    /// A length of time is past the limit.
+    #[error(
+        "`{0}` is too long: expected at most {days} days",
+        days = thousands(limits::SPAN_DAYS)
+    )]
+    SpanTooLong(String),
+    /// A group's name cannot be shown.
+    #[error(
+        "{0:?} cannot name a group: expected 1 to {most} printable characters",
+        most = limits::NAME_CHARS
+    )]
+    GroupName(String),
+    /// A curve's weight is negative, out of range or not a number.
+    #[error(
+        "`{0}` is not a weight: expected 0, or a number from {least:e} to {most:e}",
+        least = limits::WEIGHT.start(),
+        most = limits::WEIGHT.end()
+    )]
+    Weight(String),
+    /// A curve has a count of weights that does not fit the day.
+    #[error(
+        "{0} weights do not divide the day's 1,440 minutes: expected a count such as 1, 24 or 288"
+    )]
+    CurveLength(usize),
+    /// A curve leaves entries nowhere to arrive.
+    #[error("every weight is 0: expected at least one above 0")]
+    CurveAllZero,
+}
+
+fn not(text: &str, what: &'static str, expected: &'static str) -> ParseError {
+    ParseError::Form {
+        text: text.trim().to_owned(),
+        what,
+        expected,
+    }
+}
+
+fn parse_u32(text: &str, allowed: RangeInclusive<u64>) -> Result<u32, ParseError> {
+    let count = parse_count_in(text, allowed)?;
+    Ok(u32::try_from(count).expect("only ranges within `u32` are passed"))
+}
+
+#[cfg(feature = "cli")]
+pub(crate) fn parse_events(text: &str) -> Result<u64, ParseError> {
+    Ok(parse_count_in(text, limits::EVENTS)?)
+}
+
+pub(crate) fn parse_days(text: &str) -> Result<u32, ParseError> {
+    parse_u32(text, limits::DAYS)
+}
+
+#[cfg(feature = "cli")]
+pub(crate) fn parse_seed(text: &str) -> Result<u32, ParseError> {
+    parse_u32(text, 0..=u32::MAX.into())
+}
+
+/// Reads `90m`, `1h 30m`, `2 days` and the like.
+impl FromStr for Span {
+    type Err = ParseError;
+
+    fn from_str(text: &str) -> Result<Self, ParseError> {
+        // In lower case `90M` is minutes, not months.
+        let lower = text.trim().to_lowercase();
+        let (number, unit) = lower.split_at(lower.find(char::is_alphabetic).unwrap_or(0));
+        let plain = parse_count(number).map_or_else(|_| lower.clone(), |n| format!("{n}{unit}"));
+
+        let duration = humantime::parse_duration(&plain)
+            .ok()
+            .filter(|duration| duration.as_nanos().is_multiple_of(60_000_000_000))
+            .ok_or_else(|| {
+                not(
+                    text,
+                    "a length of time",
+                    "whole minutes with a unit, as in 90m, 1h or 2d",
+                )
+            })?;
+        u32::try_from(duration.as_secs() / 60)
+            .ok()
+            .filter(|&minutes| minutes <= limits::SPAN_DAYS * MINUTES_PER_DAY)
+            .map(Self::from_minutes)
+            .ok_or_else(|| ParseError::SpanTooLong(text.trim().to_owned()))
+    }
+}
+
+/// Reads `17:00` or `day 2 17:00`.
+impl FromStr for Minute {
+    type Err = ParseError;
+
+    fn from_str(text: &str) -> Result<Self, ParseError> {
+        let malformed = || {
+            not(
+                text,
+                "a time",
+                "0:00 to 23:59, or a day and a time as in day 2 17:00",
+            )
+        };
+        let lower = text.trim().to_lowercase();
+        let (day, clock) = match lower.strip_prefix("day") {
+            Some(rest) => rest.trim_start().split_once(' ').ok_or_else(malformed)?,
+            None => ("1", lower.as_str()),
+        };
+        let (hour, minute) = clock.trim().split_once(':').ok_or_else(malformed)?;
+        match (hour.parse(), minute.parse()) {
+            (Ok(hour @ 0..24), Ok(of_hour @ 0..60)) if minute.len() == 2 => {
+                Ok(Self::at((parse_days(day)? - 1) * 24 + hour, of_hour))
+            }
+            _ => Err(malformed()),
+        }
+    }
+}
+
+impl FromStr for Policy {
+    type Err = ParseError;
+
+    fn from_str(text: &str) -> Result<Self, ParseError> {
+        let (keyword, limit) = text.split_once(':').unzip();
+        match (
+            keyword.unwrap_or(text).trim().to_lowercase().as_str(),
+            limit,
+        ) {
+            ("none", None) => Ok(Self::None),
+            ("length", Some(length)) => Ok(Self::Length(parse_count(length)?)),
+            ("duration", Some(age)) => Ok(Self::Duration(age.parse()?)),
+            ("safe", None) => Ok(Self::Safe),
+            ("safe", Some(cap)) => Ok(Self::SafeAtMost(parse_count(cap)?)),
+            _ => Err(not(
+                text,
+                "a policy",
+                "none, length:N, duration:60m, safe or safe:N",
+            )),
+        }
+    }
+}
+
+impl fmt::Display for Policy {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::None => write!(f, "none"),
+            Self::Length(length) => write!(f, "length:{length}"),
+            Self::Duration(age) => write!(f, "duration:{age}"),
+            Self::Safe => write!(f, "safe"),
+            Self::SafeAtMost(cap) => write!(f, "safe:{cap}"),
+        }
+    }
+}
+
+/// Reads `NAME=RATE`. The name may itself hold `=`.
+impl FromStr for Group {
+    type Err = ParseError;
+
+    fn from_str(text: &str) -> Result<Self, ParseError> {
+        let (name, rate) = text
+            .rsplit_once('=')
+            .ok_or_else(|| not(text, "a group", "NAME=RATE, as in billing=700"))?;
+        Self::new(name, parse_count_in(rate, limits::RATE)?)
+    }
+}
+
+/// Reads `NAME@START+LENGTH`. The name may itself hold `@` and `+`.
+impl FromStr for Pause {
+    type Err = ParseError;
+
+    fn from_str(text: &str) -> Result<Self, ParseError> {
+        let malformed = || {
+            not(
+                text,
+                "a pause",
+                "NAME@START+LENGTH, as in billing@17:00+30m",
+            )
+        };
+        let (group, when) = text.rsplit_once('@').ok_or_else(malformed)?;
+        let (start, length) = when.split_once('+').ok_or_else(malformed)?;
+        Ok(Self {
+            group: group.trim().to_owned(),
+            start: start.parse()?,
+            length: length.parse()?,
+        })
+    }
+}
+
+impl fmt::Display for Pause {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}@{}+{}", self.group, self.start, self.length)
+    }
+}
+
+impl FromStr for Curve {
+    type Err = ParseError;
+
+    fn from_str(text: &str) -> Result<Self, ParseError> {
+        let weights = split_list(text)?.into_iter().map(parse_weight);
+        Self::new(weights.collect::<Result<_, _>>()?)
+    }
+}
+
+pub(crate) fn parse_weight(text: &str) -> Result<f64, ParseError> {
+    let weight = parse_count(text).map_or_else(|_| text.trim().parse(), |count| Ok(count as f64));
+    weight
+        .ok()
+        .filter(|&weight| is_weight(weight))
+        .ok_or_else(|| ParseError::Weight(text.to_owned()))
+}
+
+impl FromStr for ArrivalPattern {
+    type Err = ParseError;
+
+    fn from_str(text: &str) -> Result<Self, ParseError> {
+        keyword(text, [Self::Even, Self::Poisson])
+            .ok_or_else(|| not(text, "a pattern of arrivals", "even or poisson"))
+    }
+}
+
+impl fmt::Display for ArrivalPattern {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Even => "even",
+            Self::Poisson => "poisson",
+        })
+    }
+}
+
+impl FromStr for TrimOrder {
+    type Err = ParseError;
+
+    fn from_str(text: &str) -> Result<Self, ParseError> {
+        keyword(text, [Self::AfterRead, Self::BeforeRead])
+            .ok_or_else(|| not(text, "a time to trim", "after-read or before-read"))
+    }
+}
+
+impl fmt::Display for TrimOrder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::AfterRead => "after-read",
+            Self::BeforeRead => "before-read",
+        })
+    }
+}
+
+/// The choice that is written as `text`, in any letter case.
+fn keyword<T: ToString>(text: &str, choices: impl IntoIterator<Item = T>) -> Option<T> {
+    let is_meant = |choice: &T| choice.to_string().eq_ignore_ascii_case(text.trim());
+    choices.into_iter().find(is_meant)
+}

@@ -1,0 +1,176 @@
+//! A report as text for a person.
+//!
+//! ```
+//! use daily_stream::{Report, Scenario, tables};
+//!
+//! let scenario = Scenario::default();
+//! let text = tables::render(&scenario, &Report::new(&scenario));
+//! assert!(text.starts_with("model: 600,000 entries/day"));
+//! ```
+
+use lesson_io::{Table, decimal, kib, mib, thousands};
+
+use crate::{ArrivalPattern, MINUTES_PER_DAY, Minute, PolicyRow, Report, Scenario, TrimOrder};
+
+/// All that `daily-stream` prints: the heading, both tables and any notes.
+pub fn render(scenario: &Scenario, report: &Report) -> String {
+    let mut policies = Table::new(policy_columns(scenario));
+    for row in &report.policies {
+        policies.row(policy_cells(row));
+    }
+    format!(
+        "{}\n{}\n\n{policies}\n{}{}",
+        heading(scenario),
+        entry_sizes(scenario, report),
+        group_table(scenario, report),
+        notes(scenario, report),
+    )
+}
+
+/// One line that says what was run.
+pub fn heading(scenario: &Scenario) -> String {
+    let mut parts = vec![format!("{} entries/day", thousands(scenario.events()))];
+    if scenario.days() > 1 {
+        parts.push(format!("{} days", scenario.days()));
+    }
+    parts.push(format!(
+        "{} one-minute steps",
+        scenario.days() * MINUTES_PER_DAY
+    ));
+    parts.push(format!("seed {}", scenario.seed()));
+    if scenario.pattern() == ArrivalPattern::Poisson {
+        parts.push("Poisson arrivals".to_owned());
+    }
+    if scenario.trim() == TrimOrder::BeforeRead {
+        parts.push("trim before read".to_owned());
+    }
+    format!("model: {}", parts.join(", "))
+}
+
+/// The titles and least widths of the policy table, for a program that adds columns of its own.
+pub fn policy_columns(scenario: &Scenario) -> [(&'static str, usize); 6] {
+    [
+        ("policy", 26),
+        (end_title(scenario), 11),
+        ("peak entries", 14),
+        ("peak KiB", 11),
+        ("peak min", 9),
+        ("missed", 11),
+    ]
+}
+
+/// A row's cells, in the order of [`policy_columns`].
+pub fn policy_cells(row: &PolicyRow) -> [String; 6] {
+    [
+        row.label.clone(),
+        thousands(row.end_entries),
+        thousands(row.peak_entries),
+        thousands(kib(row.peak_bytes)),
+        peak_time(row.peak_entries, row.peak_minute),
+        thousands(row.missed),
+    ]
+}
+
+fn entry_sizes(scenario: &Scenario, report: &Report) -> String {
+    let sizes = (
+        report.average_entry(),
+        report.smallest_entry,
+        report.largest_entry,
+    );
+    let (Some(average), Some(smallest), Some(largest)) = sizes else {
+        return "entry bytes: no entry arrives".to_owned();
+    };
+    let run = if scenario.days() == 1 { "day" } else { "run" };
+    let whole = match mib(report.bytes) {
+        0 => format!("{} KiB", kib(report.bytes)),
+        mib => format!("{} MiB", thousands(mib)),
+    };
+    format!(
+        "entry bytes: average {}, smallest {}, largest {}; the whole {run} {whole}",
+        decimal(average, 2),
+        thousands(smallest),
+        thousands(largest),
+    )
+}
+
+fn group_table(scenario: &Scenario, report: &Report) -> Table {
+    let mut table = Table::new([
+        ("group", 24),
+        ("rate/min", 11),
+        ("peak unread", 16),
+        ("peak KiB", 11),
+        ("peak min", 9),
+        (end_title(scenario), 10),
+    ]);
+    let documented = is_documented(scenario);
+    for group in &report.groups {
+        let peak_time = if documented {
+            group.peak_minute.to_string()
+        } else {
+            peak_time(group.peak_unread, group.peak_minute)
+        };
+        table.row([
+            group.name.clone(),
+            thousands(group.rate),
+            thousands(group.peak_unread),
+            thousands(kib(group.peak_bytes)),
+            peak_time,
+            thousands(group.end_unread),
+        ]);
+    }
+    if documented {
+        table.with_narrow_header()
+    } else {
+        table
+    }
+}
+
+/// What the tables hide: who missed entries, and who can never catch up.
+fn notes(scenario: &Scenario, report: &Report) -> String {
+    let mut notes = Vec::new();
+    for row in &report.policies {
+        let losers = row
+            .missed_by_group
+            .iter()
+            .filter(|&(_, &missed)| missed > 0);
+        notes.extend(losers.map(|(group, &missed)| {
+            format!("{}: {group} missed {}", row.label, thousands(missed))
+        }));
+    }
+    for group in scenario.groups() {
+        let shortfall = group.daily_shortfall(scenario.events());
+        if shortfall > 0 {
+            notes.push(format!(
+                "{} can never catch up: it falls {} entries further behind each day",
+                group.name(),
+                thousands(shortfall),
+            ));
+        }
+    }
+    if notes.is_empty() || is_documented(scenario) {
+        return String::new();
+    }
+    format!("\n{}\n", notes.join("\n"))
+}
+
+/// The lesson's own day has a documented output, which is kept to the byte.
+fn is_documented(scenario: &Scenario) -> bool {
+    *scenario == Scenario::default()
+}
+
+fn end_title(scenario: &Scenario) -> &'static str {
+    if scenario.days() == 1 {
+        "day end"
+    } else {
+        "run end"
+    }
+}
+
+/// A count that never left 0 has no peak to put a time to.
+fn peak_time(count: u64, minute: Minute) -> String {
+    if count == 0 {
+        "-".to_owned()
+    } else {
+        minute.to_string()
+    }
+}
