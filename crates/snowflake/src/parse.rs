@@ -53,12 +53,14 @@ impl FromStr for Snowflake {
             return Ok(Self::new(bits));
         }
 
-        let is_float = |text: &str| text.replace(',', ".").parse().is_ok_and(f64::is_finite);
+        // Some locales write the point as a comma. Without an exponent, a comma may part columns.
+        let is_float = digits.contains(['.', 'e', 'E'])
+            && digits.replace(',', ".").parse().is_ok_and(f64::is_finite);
         let cause = if is_digits(digits.strip_prefix('-').unwrap_or(digits)) {
             ParseIdError::OutOfRange
         } else if is_base62 {
             ParseIdError::LooksLikeBase62
-        } else if is_float(digits) {
+        } else if is_float {
             ParseIdError::Rounded
         } else {
             ParseIdError::NotDigits

@@ -66,6 +66,10 @@ impl Layout {
         })
     }
 
+    pub(crate) const fn start_ms(&self, tick: u64) -> u64 {
+        self.epoch_ms + tick * self.tick_ms
+    }
+
     /// The first tick that starts at or after a time, or one past the last if none does.
     pub(crate) fn first_tick_from(&self, timestamp_ms: u64) -> u64 {
         let elapsed_ms = timestamp_ms.saturating_sub(self.epoch_ms);

@@ -1,0 +1,99 @@
+//! `mint`: one thread mints and another prints, so that a reader who stalls, such as a pager,
+//! does not keep the node from other processes.
+
+use std::io::{self, IsTerminal, Write};
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, Receiver, SyncSender, TrySendError};
+use std::{panic, thread};
+
+use anyhow::{Context, Result};
+use snowflake::{Generator, GeneratorError, NodeLock, Snowflake, SystemClock};
+
+use crate::args::Mint;
+
+/// A batch is one tick's ids, or this many if a tick has more.
+const MAX_BATCH: u64 = 4096;
+/// How many batches may wait to be printed.
+const BACKLOG: usize = 64;
+
+pub fn run(args: &Mint) -> Result<()> {
+    let state_dir = args.state_dir.clone().map_or_else(default_state_dir, Ok)?;
+    let (sender, batches) = mpsc::sync_channel(BACKLOG);
+    thread::scope(|scope| {
+        let printer = scope.spawn(|| print(batches, args.ids.base62));
+        let minted = mint(args, &state_dir, &sender);
+        drop(sender);
+        let written = printer
+            .join()
+            .unwrap_or_else(|cause| panic::resume_unwind(cause));
+        minted.and(written.map_err(Into::into))
+    })
+}
+
+fn default_state_dir() -> Result<PathBuf> {
+    // Only Linux has a folder just for state.
+    let folder = dirs::state_dir().or_else(dirs::data_local_dir);
+    let folder = folder.context("cannot find your state folder: give --state-dir")?;
+    Ok(folder.join("snowflake-ids"))
+}
+
+fn mint(args: &Mint, state_dir: &Path, printer: &SyncSender<Vec<Snowflake>>) -> Result<()> {
+    let batch_size = args.ids.layout.ids_per_tick().min(MAX_BATCH);
+    let mut generator = take_turn(args, state_dir)?;
+    let mut left = args.count;
+    while left > 0 {
+        let size = left.min(batch_size);
+        let mut batch = vec![Snowflake::default(); size.try_into()?];
+        generator.fill(&mut batch)?;
+        left -= size;
+        // A printer that has gone has an error of its own to report.
+        match printer.try_send(batch) {
+            Ok(()) => {}
+            Err(TrySendError::Disconnected(_)) => break,
+            Err(TrySendError::Full(batch)) => {
+                drop(generator);
+                if printer.send(batch).is_err() || left == 0 {
+                    break;
+                }
+                generator = take_turn(args, state_dir)?;
+            }
+        }
+    }
+    Ok(())
+}
+
+fn take_turn(args: &Mint, state_dir: &Path) -> Result<Generator, GeneratorError> {
+    let (layout, node) = (args.ids.layout, args.node);
+    match Generator::open(layout, node, state_dir) {
+        Err(GeneratorError::Busy { .. }) => {
+            if io::stderr().is_terminal() {
+                let _ = writeln!(
+                    io::stderr(),
+                    "waiting for another process to free node {node}"
+                );
+            }
+            let lock = NodeLock::acquire(layout, node, state_dir)?;
+            Ok(Generator::new(lock, SystemClock))
+        }
+        opened => opened,
+    }
+}
+
+fn print(batches: Receiver<Vec<Snowflake>>, base62: bool) -> io::Result<()> {
+    let mut out = io::stdout().lock();
+    let mut decimal = itoa::Buffer::new();
+    let mut lines = Vec::new();
+    for batch in batches {
+        for id in batch {
+            if base62 {
+                lines.extend_from_slice(id.to_base62().as_bytes());
+            } else {
+                lines.extend_from_slice(decimal.format(id.get()).as_bytes());
+            }
+            lines.push(b'\n');
+        }
+        out.write_all(&lines)?;
+        lines.clear();
+    }
+    out.flush()
+}

@@ -1,0 +1,69 @@
+//! The heart of a generator: one atomic number that holds a tick and a sequence.
+
+use std::ops::Range;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
+use crossbeam_utils::CachePadded;
+
+/// Some sequence numbers of one tick, which no other caller will get.
+pub(super) struct Claim {
+    pub tick: u64,
+    pub sequences: Range<u64>,
+}
+
+/// Hands out *slots*. A slot is a tick with a sequence in the bits below it, so adding 1 to
+/// a tick's last slot gives the next tick's first.
+#[derive(Debug)]
+pub(super) struct Counter {
+    next: CachePadded<AtomicU64>,
+    sequence_bits: u32,
+    /// How many ticks the clock may lie behind the latest one used.
+    pub max_step_back: u64,
+}
+
+impl Counter {
+    pub fn new(first_tick: u64, sequence_bits: u32, max_step_back: u64) -> Self {
+        Self {
+            // Padded, so that threads which write it do not take its neighbours from each other.
+            next: CachePadded::new(AtomicU64::new(first_tick << sequence_bits)),
+            sequence_bits,
+            max_step_back,
+        }
+    }
+
+    /// Takes up to `wanted` slots of one tick, or none if the caller must wait for the clock.
+    #[inline]
+    pub fn claim(&self, now: u64, wanted: u64) -> Option<Claim> {
+        let bits = self.sequence_bits;
+        let per_tick = 1 << bits;
+        let mut next = self.next.load(Relaxed);
+        // region: claim
+        loop {
+            // A later tick starts again from sequence 0. An earlier one changes nothing.
+            let first = next.max(now << bits);
+            let (tick, sequence) = (first >> bits, first & (per_tick - 1));
+            // Only the clock may open a tick. A small step back may finish an open one.
+            if tick > now && (sequence == 0 || tick - now > self.max_step_back) {
+                return None;
+            }
+            let count = wanted.min(per_tick - sequence);
+            let (end, sequences) = (first + count, sequence..sequence + count);
+            match self.next.compare_exchange(next, end, Relaxed, Relaxed) {
+                Ok(_) => return Some(Claim { tick, sequences }),
+                Err(moved_on) => next = moved_on,
+            }
+        }
+        // endregion: claim
+    }
+
+    /// The tick of the next slot.
+    pub fn next_tick(&self) -> u64 {
+        self.next.load(Relaxed) >> self.sequence_bits
+    }
+
+    /// The first tick of which no slot has been taken.
+    pub fn first_unused_tick(&self) -> u64 {
+        self.next.load(Relaxed).div_ceil(1 << self.sequence_bits)
+    }
+}

@@ -1,0 +1,190 @@
+//! One node's state file: made whole, locked, and overwritten in place.
+
+use std::fs::{self, File, TryLockError};
+use std::io::{self, ErrorKind, Read, Seek, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
+
+use super::state;
+use crate::{GeneratorError, Layout};
+
+/// A state file fits in one disk sector, which a disk writes whole or not at all.
+const SECTOR_BYTES: u64 = 512;
+
+/// The sole right to mint for one node, and the memory of how far that node has got.
+///
+/// The lock is the operating system's, so it ends with the process, however that ends.
+/// [`Generator::open`](crate::Generator::open) takes one for you. Take it yourself to wait
+/// for a busy node, or to choose the clock.
+///
+/// ```
+/// use snowflake::{Generator, Layout, NodeLock, SystemClock};
+///
+/// # let state_dir = tempfile::tempdir()?;
+/// let lock = NodeLock::acquire(Layout::ECHOMQ, 7, &state_dir)?;
+/// let id = Generator::new(lock, SystemClock).next_id()?;
+/// assert_eq!(Layout::ECHOMQ.node(id), 7);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Debug)]
+pub struct NodeLock {
+    pub(super) layout: Layout,
+    pub(super) node: u64,
+    /// The mark that the last holder left: every earlier id has a time before it.
+    pub(super) inherited_mark_ms: u64,
+    owner: String,
+    path: PathBuf,
+    file: File,
+}
+
+impl NodeLock {
+    /// Locks a node, waiting for as long as another generator holds it. The folder and the
+    /// state file are made if they do not exist.
+    ///
+    /// # Errors
+    ///
+    /// If the node does not fit the layout, or the state file is damaged or unwritable.
+    pub fn acquire(
+        layout: Layout,
+        node: u64,
+        state_dir: impl AsRef<Path>,
+    ) -> Result<Self, GeneratorError> {
+        Self::open(layout, node, state_dir.as_ref(), |file| {
+            file.lock().map_err(TryLockError::Error)
+        })
+    }
+
+    /// Locks a node if it is free.
+    ///
+    /// # Errors
+    ///
+    /// As [`acquire`](Self::acquire), and [`GeneratorError::Busy`] if the node is held.
+    pub fn try_acquire(
+        layout: Layout,
+        node: u64,
+        state_dir: impl AsRef<Path>,
+    ) -> Result<Self, GeneratorError> {
+        Self::open(layout, node, state_dir.as_ref(), File::try_lock)
+    }
+
+    fn open(
+        layout: Layout,
+        node: u64,
+        dir: &Path,
+        lock: fn(&File) -> Result<(), TryLockError>,
+    ) -> Result<Self, GeneratorError> {
+        let owner = state::owner(&layout, layout.node.check(node)?);
+        let path = dir.join(format!("{owner}.state"));
+        let failed = |source| io_error(&path, source);
+
+        let file = open_or_create(&path, &state::write(&owner, 0)).map_err(failed)?;
+        match lock(&file) {
+            Ok(()) => {}
+            Err(TryLockError::WouldBlock) => return Err(GeneratorError::Busy { node, path }),
+            Err(TryLockError::Error(source)) => return Err(failed(source)),
+        }
+        let mut bytes = Vec::new();
+        let mut sector = (&file).take(SECTOR_BYTES);
+        sector.read_to_end(&mut bytes).map_err(failed)?;
+        Ok(Self {
+            layout,
+            node,
+            inherited_mark_ms: state::read(&bytes, &owner, &path)?,
+            owner,
+            path,
+            file,
+        })
+    }
+
+    /// Writes the mark, and returns once the disk has it.
+    pub(super) fn raise_mark(&mut self, mark_ms: u64) -> Result<(), GeneratorError> {
+        self.write_mark(mark_ms)
+            .and_then(|()| self.file.sync_data())
+            .map_err(|source| io_error(&self.path, source))
+    }
+
+    /// Writes the mark without waiting for the disk.
+    pub(super) fn write_mark(&mut self, mark_ms: u64) -> io::Result<()> {
+        self.file.rewind()?;
+        (self.file).write_all(state::write(&self.owner, mark_ms).as_bytes())
+    }
+}
+
+impl Drop for NodeLock {
+    fn drop(&mut self) {
+        // Closing the file is not enough while a child process that is starting has a copy.
+        let _ = self.file.unlock();
+    }
+}
+
+fn io_error(path: &Path, source: io::Error) -> GeneratorError {
+    let path = path.to_owned();
+    GeneratorError::Io { path, source }
+}
+
+/// A new file gets its name only when it is whole, so an empty one always means damage.
+fn open_or_create(path: &Path, fresh: &str) -> io::Result<File> {
+    let open = || File::options().read(true).write(true).open(path);
+    match open() {
+        Err(error) if error.kind() == ErrorKind::NotFound => {}
+        opened => return opened,
+    }
+
+    let path = std::path::absolute(path)?;
+    let dir = path.parent().ok_or(ErrorKind::InvalidInput)?;
+    fs::create_dir_all(dir)?;
+    let mut draft = NamedTempFile::new_in(dir)?;
+    draft.write_all(fresh.as_bytes())?;
+    draft.as_file().sync_all()?;
+    match draft.persist_noclobber(&path) {
+        Err(failure) if failure.error.kind() != ErrorKind::AlreadyExists => {
+            return Err(failure.error);
+        }
+        // If another process made the file first, its copy serves as well.
+        _ => {}
+    }
+    // The new name must survive a power cut too. Windows cannot open a folder like this.
+    #[cfg(unix)]
+    File::open(dir)?.sync_all()?;
+    open()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Generator;
+
+    #[test]
+    fn no_id_is_given_while_the_mark_cannot_be_written() {
+        let dir = tempfile::tempdir().unwrap();
+        let mut lock = NodeLock::acquire(Layout::ECHOMQ, 7, &dir).unwrap();
+        lock.file = File::open(&lock.path).unwrap();
+        let generator = Generator::new(lock, || 1_717_243_200_000);
+        for _ in 0..2 {
+            let refusal = generator.next_id();
+            assert!(matches!(refusal, Err(GeneratorError::Io { .. })));
+        }
+    }
+
+    /// What the file holds while the generator runs is what a crash would leave behind.
+    #[test]
+    fn the_mark_is_written_ahead_of_every_id_but_not_for_each() {
+        let dir = tempfile::tempdir().unwrap();
+        let lock = NodeLock::acquire(Layout::ECHOMQ, 7, &dir).unwrap();
+        let (mut file, owner) = (lock.file.try_clone().unwrap(), lock.owner.clone());
+        let now = std::cell::Cell::new(1_717_243_200_000);
+        let generator = Generator::new(lock, || now.replace(now.get() + 1));
+
+        let mut marks = std::collections::BTreeSet::new();
+        for _ in 0..1200 {
+            let id = generator.next_id().unwrap();
+            file.rewind().unwrap();
+            let text = io::read_to_string(&file).unwrap();
+            let mark_ms = state::read(text.as_bytes(), &owner, dir.path()).unwrap();
+            assert!(Layout::ECHOMQ.timestamp_ms(id) < mark_ms);
+            marks.insert(mark_ms);
+        }
+        assert_eq!(marks.len(), 3);
+    }
+}

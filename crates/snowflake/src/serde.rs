@@ -1,0 +1,53 @@
+//! Ids travel as strings, because many readers of JSON round a long number to 53 bits.
+
+use std::fmt;
+
+use serde::de::{self, Unexpected, Visitor};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use crate::{ParseIdError, Snowflake};
+
+impl Serialize for Snowflake {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+impl<'de> Deserialize<'de> for Snowflake {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        if deserializer.is_human_readable() {
+            deserializer.deserialize_any(StringOrInteger)
+        } else {
+            // A compact format may not record types, so ask for what `serialize` wrote.
+            deserializer.deserialize_str(StringOrInteger)
+        }
+    }
+}
+
+struct StringOrInteger;
+
+impl Visitor<'_> for StringOrInteger {
+    type Value = Snowflake;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an id, as a string or an integer from 0 to 2^64 - 1")
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<Snowflake, E> {
+        text.parse().map_err(E::custom)
+    }
+
+    fn visit_u64<E: de::Error>(self, bits: u64) -> Result<Snowflake, E> {
+        Ok(Snowflake::new(bits))
+    }
+
+    fn visit_i64<E: de::Error>(self, number: i64) -> Result<Snowflake, E> {
+        u64::try_from(number)
+            .map(Snowflake::new)
+            .map_err(|_| E::invalid_value(Unexpected::Signed(number), &self))
+    }
+
+    fn visit_f64<E: de::Error>(self, number: f64) -> Result<Snowflake, E> {
+        Err(E::custom(ParseIdError::Rounded(format!("{number:e}"))))
+    }
+}

@@ -1,0 +1,248 @@
+//! Each way in which a generator has been known to repeat an id.
+
+use std::cell::Cell;
+use std::path::{Path, PathBuf};
+use std::{fs, thread};
+
+use snowflake::{Clock, Generator, GeneratorError, Layout, NodeLock, Snowflake};
+use tempfile::tempdir;
+
+const LAYOUT: Layout = Layout::ECHOMQ;
+const NOON_MS: u64 = 1_717_243_200_000;
+const STATE_NAME: &str = "node7-epoch1704067200000-tick1-n10s12.state";
+/// A version 1 file, left by node 7 after an id at noon + 1,000 ms. Never change it.
+const VERSION_1: &str = include_str!("fixtures/node7-epoch1704067200000-tick1-n10s12.state");
+
+fn start<C: Clock>(dir: impl AsRef<Path>, clock: C) -> Generator<C> {
+    Generator::new(NodeLock::try_acquire(LAYOUT, 7, dir).unwrap(), clock)
+}
+
+/// A clock that starts some time after noon, and gains a step each time that it is read.
+fn running(after_noon_ms: u64, step_ms: u64) -> impl Clock {
+    let now = Cell::new(NOON_MS + after_noon_ms);
+    move || now.replace(now.get() + step_ms)
+}
+
+fn time_and_sequence(id: Snowflake) -> (u64, u64) {
+    (LAYOUT.timestamp_ms(id) - NOON_MS, LAYOUT.sequence(id))
+}
+
+fn state_file(dir: impl AsRef<Path>) -> PathBuf {
+    dir.as_ref().join(STATE_NAME)
+}
+
+#[test]
+fn a_small_step_back_is_ridden_out() {
+    let (dir, now) = (tempdir().unwrap(), Cell::new(0));
+    let generator = start(&dir, || NOON_MS + now.get());
+    let ids = [100, 100, 99, 100].map(|reading| {
+        now.set(reading);
+        time_and_sequence(generator.next_id().unwrap())
+    });
+    assert_eq!(ids, [(100, 0), (100, 1), (100, 2), (100, 3)]);
+}
+
+#[test]
+fn a_step_back_of_over_two_seconds_is_an_error_until_the_clock_returns() {
+    let (dir, now) = (tempdir().unwrap(), Cell::new(0));
+    let generator = start(&dir, || NOON_MS + now.get());
+    let at = |reading| {
+        now.set(reading);
+        generator.next_id().map(time_and_sequence)
+    };
+    assert_eq!(at(5000).unwrap(), (5000, 0));
+    assert_eq!(at(3000).unwrap(), (5000, 1));
+    assert!(matches!(at(2999), Err(GeneratorError::ClockBehind { .. })));
+    assert_eq!(at(5000).unwrap(), (5000, 2));
+}
+
+#[test]
+fn a_stopped_clock_fails_the_4097th_request() {
+    let (dir, now) = (tempdir().unwrap(), Cell::new(0));
+    let generator = start(&dir, || NOON_MS + now.get());
+    for sequence in 0..4096 {
+        assert_eq!(
+            time_and_sequence(generator.next_id().unwrap()),
+            (0, sequence)
+        );
+    }
+    assert!(matches!(
+        generator.next_id(),
+        Err(GeneratorError::ClockStopped(_))
+    ));
+    now.set(1);
+    assert_eq!(time_and_sequence(generator.next_id().unwrap()), (1, 0));
+}
+
+#[test]
+fn a_batch_waits_for_the_next_tick() {
+    let (dir, readings) = (tempdir().unwrap(), Cell::new(0));
+    let generator = start(&dir, || NOON_MS + readings.replace(readings.get() + 1) / 10);
+    let mut ids = vec![Snowflake::default(); 4097];
+    generator.fill(&mut ids).unwrap();
+    assert_eq!(time_and_sequence(ids[4095]), (0, 4095));
+    assert_eq!(time_and_sequence(ids[4096]), (1, 0));
+    assert!(readings.get() > 10);
+}
+
+#[test]
+fn a_restart_on_an_earlier_clock_gives_a_larger_id() {
+    let dir = tempdir().unwrap();
+    let before = start(&dir, running(1000, 0)).next_id().unwrap();
+    assert!(start(&dir, running(900, 10)).next_id().unwrap() > before);
+}
+
+#[test]
+fn a_clean_exit_hands_back_the_time_that_it_did_not_use() {
+    let dir = tempdir().unwrap();
+    start(&dir, running(1000, 0)).next_id().unwrap();
+    assert_eq!(fs::read_to_string(state_file(&dir)).unwrap(), VERSION_1);
+    let next = start(&dir, running(1001, 0)).next_id().unwrap();
+    assert_eq!(time_and_sequence(next), (1001, 0));
+}
+
+#[test]
+fn a_generator_that_gave_no_id_leaves_the_mark_alone() {
+    let dir = tempdir().unwrap();
+    start(&dir, running(9000, 0)).next_id().unwrap();
+    let state = fs::read(state_file(&dir)).unwrap();
+    let refusal = start(&dir, running(0, 1)).next_id();
+    assert!(matches!(refusal, Err(GeneratorError::ClockBehind { .. })));
+    assert_eq!(fs::read(state_file(&dir)).unwrap(), state);
+}
+
+#[test]
+fn a_new_generator_for_every_id_repeats_none() {
+    let dir = tempdir().unwrap();
+    let fresh = |_| start(&dir, running(0, 1)).next_id().unwrap();
+    assert!((0..20).map(fresh).is_sorted_by(|a, b| a < b));
+}
+
+#[test]
+fn a_node_has_one_generator_whatever_its_layout_is_called() {
+    let dir = tempdir().unwrap();
+    let twin = "epoch=2024-01-01,time=42,node=10,sequence=12"
+        .parse()
+        .unwrap();
+    let _first = Generator::open(LAYOUT, 7, &dir).unwrap();
+    for layout in [LAYOUT, twin] {
+        let second = Generator::open(layout, 7, &dir);
+        assert!(matches!(second, Err(GeneratorError::Busy { node: 7, .. })));
+    }
+    assert!(Generator::open(LAYOUT, 8, &dir).is_ok());
+    assert!(Generator::open(Layout::TWITTER, 7, &dir).is_ok());
+}
+
+#[test]
+fn many_threads_share_one_generator() {
+    let dir = tempdir().unwrap();
+    let generator = Generator::open(LAYOUT, 7, &dir).unwrap();
+    let mint = |batch_size| {
+        let mut ids = vec![Snowflake::default(); 20_000];
+        for batch in ids.chunks_mut(batch_size) {
+            generator.fill(batch).unwrap();
+        }
+        ids.push(generator.next_id().unwrap());
+        assert!(ids.is_sorted_by(|a, b| a < b));
+        ids
+    };
+    let mut ids = thread::scope(|scope| {
+        let sizes = [1, 1, 1, 1, 1, 1, 2, 3, 7, 64, 1000, 5000];
+        let threads = sizes.map(|size| scope.spawn(move || mint(size)));
+        threads.map(|thread| thread.join().unwrap()).concat()
+    });
+    ids.sort_unstable();
+    assert!(ids.is_sorted_by(|a, b| a < b));
+}
+
+#[test]
+fn a_version_1_state_file_is_obeyed() {
+    let dir = tempdir().unwrap();
+    fs::write(state_file(&dir), VERSION_1).unwrap();
+    let (time, _) = time_and_sequence(start(&dir, running(990, 1)).next_id().unwrap());
+    assert!(time > 1000);
+}
+
+#[test]
+fn any_damage_to_the_state_file_is_an_error_and_the_file_is_kept() {
+    let dir = tempdir().unwrap();
+    let cut_short = (0..VERSION_1.len()).map(|length| VERSION_1.as_bytes()[..length].to_vec());
+    let flipped = (0..VERSION_1.len()).map(|at| {
+        let mut bytes = VERSION_1.as_bytes().to_vec();
+        bytes[at] ^= 1;
+        bytes
+    });
+    let others = [vec![0; VERSION_1.len()], VERSION_1.repeat(2).into_bytes()];
+    for damaged in cut_short.chain(flipped).chain(others) {
+        fs::write(state_file(&dir), &damaged).unwrap();
+        let opened = Generator::open(LAYOUT, 7, &dir);
+        assert!(
+            matches!(opened, Err(GeneratorError::Damaged(_))),
+            "{opened:?}"
+        );
+        assert_eq!(fs::read(state_file(&dir)).unwrap(), damaged);
+    }
+}
+
+#[test]
+fn another_nodes_state_file_is_refused() {
+    let dir = tempdir().unwrap();
+    fs::write(
+        dir.path().join(STATE_NAME.replace("node7", "node8")),
+        VERSION_1,
+    )
+    .unwrap();
+    assert!(matches!(
+        Generator::open(LAYOUT, 8, &dir),
+        Err(GeneratorError::Damaged(_))
+    ));
+}
+
+#[test]
+fn a_newer_state_file_is_refused() {
+    let dir = tempdir().unwrap();
+    fs::write(state_file(&dir), "snowflake-state 2\nanything").unwrap();
+    let opened = Generator::open(LAYOUT, 7, &dir);
+    assert!(matches!(
+        opened,
+        Err(GeneratorError::NewerVersion { version: 2, .. })
+    ));
+}
+
+#[test]
+fn a_state_file_that_cannot_be_written_is_an_error() {
+    let dir = tempdir().unwrap();
+    fs::create_dir(state_file(&dir)).unwrap();
+    assert!(matches!(
+        Generator::open(LAYOUT, 7, &dir),
+        Err(GeneratorError::Io { .. })
+    ));
+}
+
+#[test]
+fn a_node_or_clock_outside_the_layout_is_an_error() {
+    let dir = tempdir().unwrap();
+    assert!(matches!(
+        Generator::open(LAYOUT, 1024, &dir),
+        Err(GeneratorError::Range(_))
+    ));
+    for reading in [LAYOUT.epoch_ms() - 1, LAYOUT.last_ms() + 1] {
+        let refusal = start(&dir, || reading).next_id();
+        assert!(matches!(refusal, Err(GeneratorError::Range(_))));
+    }
+}
+
+#[test]
+fn the_end_of_a_full_64_bit_layout_does_not_wrap() {
+    let (dir, layout) = (tempdir().unwrap(), Layout::MASTODON);
+    let now = Cell::new(layout.last_ms() - 1);
+    let generator = Generator::new(NodeLock::acquire(layout, 0, &dir).unwrap(), || now.get());
+    let mut ids = vec![Snowflake::default(); 1 << 16];
+    generator.fill(&mut ids).unwrap();
+    assert_eq!(ids.last().unwrap().get(), u64::MAX - (1 << 16));
+    now.set(layout.last_ms());
+    assert!(matches!(
+        generator.next_id(),
+        Err(GeneratorError::LayoutEnded(_))
+    ));
+}

@@ -1,0 +1,146 @@
+//! Real processes on one node: side by side, stalled, cut off and killed.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+use std::{fs, thread};
+
+use snowflake::{Clock, Generator, GeneratorError, Layout, NodeLock, Snowflake, SystemClock};
+use tempfile::tempdir;
+
+const LAYOUT: Layout = Layout::ECHOMQ;
+const ENDLESS: &str = "1,000,000,000,000";
+
+fn snowflake(args: &[&str]) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_snowflake"));
+    command
+        .args(args)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped());
+    command
+}
+
+fn mint(dir: &Path, count: &str) -> Child {
+    let mut command = snowflake(&["mint", "--node", "7", "--count", count, "--state-dir"]);
+    command.arg(dir).spawn().unwrap()
+}
+
+/// The ids on whole lines: a killed process may have left half of one.
+fn ids(output: &[u8]) -> Vec<Snowflake> {
+    let (whole, _) = str::from_utf8(output).unwrap().rsplit_once('\n').unwrap();
+    whole.lines().map(|line| line.parse().unwrap()).collect()
+}
+
+fn finish(child: Child) -> Vec<Snowflake> {
+    let output = child.wait_with_output().unwrap();
+    assert!(
+        output.status.success() && output.stderr.is_empty(),
+        "{output:?}"
+    );
+    ids(&output.stdout)
+}
+
+fn first_line(child: &mut Child) -> String {
+    let lines = BufReader::new(child.stdout.as_mut().unwrap()).lines();
+    lines.map(Result::unwrap).next().unwrap()
+}
+
+#[test]
+fn concurrent_processes_take_turns() {
+    let dir = tempdir().unwrap();
+    let not_yet_made = dir.path().join("state/of/ids");
+    let mut all = thread::scope(|scope| {
+        let readers = [(); 8].map(|()| scope.spawn(|| finish(mint(&not_yet_made, "10000"))));
+        readers.map(|reader| reader.join().unwrap()).concat()
+    });
+    all.sort_unstable();
+    all.dedup();
+    assert_eq!(all.len(), 80_000);
+}
+
+#[test]
+fn a_killed_process_is_followed_by_larger_ids_on_an_earlier_clock() {
+    let dir = tempdir().unwrap();
+    let mut child = mint(dir.path(), ENDLESS);
+    let mut printed = vec![0; 200_000];
+    child
+        .stdout
+        .as_mut()
+        .unwrap()
+        .read_exact(&mut printed)
+        .unwrap();
+    child.kill().unwrap();
+    printed.extend(child.wait_with_output().unwrap().stdout);
+    let killed = ids(&printed);
+    let (first, last) = (killed[0], killed[killed.len() - 1]);
+
+    let restart_at = |start_ms: u64| {
+        let behind_ms = SystemClock.now_ms() - start_ms;
+        let lock = NodeLock::try_acquire(LAYOUT, 7, &dir).unwrap();
+        Generator::new(lock, move || SystemClock.now_ms() - behind_ms).next_id()
+    };
+    let an_hour_early = restart_at(LAYOUT.timestamp_ms(first) - 3_600_000);
+    assert!(matches!(
+        an_hour_early,
+        Err(GeneratorError::ClockBehind { .. })
+    ));
+    assert!(restart_at(LAYOUT.timestamp_ms(last) - 100).unwrap() > last);
+}
+
+#[test]
+fn a_stalled_reader_does_not_keep_the_node() {
+    let dir = tempdir().unwrap();
+    let mut stalled = mint(dir.path(), "400000");
+    let mut printed = vec![0; 100];
+    stalled
+        .stdout
+        .as_mut()
+        .unwrap()
+        .read_exact(&mut printed)
+        .unwrap();
+    let between = finish(mint(dir.path(), "1"))[0];
+
+    printed.extend(stalled.wait_with_output().unwrap().stdout);
+    let around = ids(&printed);
+    assert_eq!(around.len(), 400_000);
+    assert!(around.is_sorted_by(|a, b| a < b) && !around.contains(&between));
+}
+
+#[test]
+fn a_closed_pipe_ends_mint_quietly_and_hands_back_the_lease() {
+    let dir = tempdir().unwrap();
+    let mut child = mint(dir.path(), ENDLESS);
+    first_line(&mut child);
+    drop(child.stdout.take());
+    let output = child.wait_with_output().unwrap();
+    assert!(
+        output.status.success() && output.stderr.is_empty(),
+        "{output:?}"
+    );
+
+    let state = fs::read_dir(&dir).unwrap().next().unwrap().unwrap();
+    let state = fs::read_to_string(state.path()).unwrap();
+    let mark = state.lines().find_map(|line| line.strip_prefix("mark "));
+    assert!(mark.unwrap().parse::<u64>().unwrap() <= SystemClock.now_ms() + 1);
+}
+
+#[test]
+fn decode_answers_each_line_at_once_and_ends_quietly_on_a_closed_pipe() {
+    for format in ["table", "json", "csv"] {
+        let mut child = snowflake(&["decode", "--format", format]).spawn().unwrap();
+        let mut input = child.stdin.take().unwrap();
+        input.write_all(b"55264149504028672\n5526").unwrap();
+        assert!(first_line(&mut child).contains("id"));
+
+        drop(child.stdout.take());
+        // The program may stop reading before all of this is written.
+        let _ = input.write_all("1\n".repeat(10_000).as_bytes());
+        drop(input);
+        let output = child.wait_with_output().unwrap();
+        assert!(
+            output.status.success() && output.stderr.is_empty(),
+            "{output:?}"
+        );
+    }
+}
