@@ -1,0 +1,141 @@
+//! A run of entries that share their names and their repeated values.
+
+use std::ops::Range;
+
+use entry_id::EntryId;
+
+use super::entry::Entry;
+use super::token::{Token, add_difference};
+use super::{NEW_LAYOUT, NEW_SEQUENCE, TEXT};
+
+/// A larger block shares its tables among more entries. A smaller one is quicker to search,
+/// and is freed sooner by a trim.
+const MAX_ENTRIES: u64 = 512;
+const MAX_BYTES: usize = 16 * 1024;
+
+// region: block
+#[derive(Debug, Clone)]
+pub(crate) struct Block {
+    /// How many entries the stream had been given before this block, and the last one's id.
+    pub first: u64,
+    pub after: EntryId,
+    /// The entries, end to end.
+    pub(super) bytes: Vec<u8>,
+    /// Each field name, once.
+    pub(super) columns: Vec<Column>,
+    /// Each text that came more than once: where in `bytes` it first stood.
+    pub(super) words: Vec<Range<u16>>,
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Column {
+    pub name: Box<[u8]>,
+    /// Numbers under this name are stored as their difference from this one.
+    pub base: i64,
+}
+// endregion: block
+
+/// A place between two entries, with all that is needed to read on from there.
+///
+/// Bytes are only ever added to a block, so a cursor stays good until its block is trimmed.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Cursor {
+    /// How many entries lie before this place, trimmed ones included.
+    pub passed: u64,
+    /// The id of the last of them.
+    pub previous: EntryId,
+    /// Where in its block that entry ends, and where its layout stands.
+    pub(super) offset: usize,
+    pub(super) layout: usize,
+}
+
+impl Cursor {
+    pub const START: Self = Self {
+        passed: 0,
+        previous: EntryId::MIN,
+        offset: 0,
+        layout: 0,
+    };
+}
+
+impl Block {
+    /// An empty block for the entries that follow `end`.
+    pub fn after(end: Cursor) -> Self {
+        Self {
+            first: end.passed,
+            after: end.previous,
+            bytes: Vec::new(),
+            columns: Vec::new(),
+            words: Vec::new(),
+        }
+    }
+
+    pub fn start(&self) -> Cursor {
+        Cursor {
+            passed: self.first,
+            previous: self.after,
+            ..Cursor::START
+        }
+    }
+
+    pub fn is_full(&self, end: Cursor) -> bool {
+        end.passed - self.first >= MAX_ENTRIES || self.bytes.len() >= MAX_BYTES
+    }
+
+    pub fn ends_at(&self, cursor: &Cursor) -> bool {
+        cursor.offset == self.bytes.len()
+    }
+
+    /// Gives back the room that was kept for more entries.
+    pub fn seal(&mut self) {
+        self.bytes.shrink_to_fit();
+        self.columns.shrink_to_fit();
+        self.words.shrink_to_fit();
+    }
+
+    /// Reads the entry at `cursor`, and moves `cursor` past it.
+    #[inline]
+    pub fn read(&self, cursor: &mut Cursor) -> Entry<'_> {
+        let bytes = self.bytes.as_slice();
+        let (mut id, mut offset) = (cursor.previous, cursor.offset);
+
+        let head = Token::read(bytes, &mut offset);
+        id.ms += head.number;
+        if head.tag & NEW_SEQUENCE != 0 {
+            let step = Token::read(bytes, &mut offset).number;
+            id.seq = add_difference(id.seq.cast_signed(), step).cast_unsigned();
+        }
+        if head.tag & NEW_LAYOUT != 0 {
+            cursor.layout = offset;
+            for _ in 0..Token::read(bytes, &mut offset).number {
+                Token::read(bytes, &mut offset);
+            }
+        }
+
+        let entry = Entry::new(id, self, cursor.layout, offset);
+        for _ in 0..entry.fields().len() {
+            let value = Token::read(bytes, &mut offset);
+            if value.tag == TEXT {
+                offset += value.size();
+            }
+        }
+        (cursor.previous, cursor.offset) = (id, offset);
+        cursor.passed += 1;
+        entry
+    }
+
+    pub(super) fn text(&self, span: &Range<u16>) -> &[u8] {
+        &self.bytes[span.start.into()..span.end.into()]
+    }
+
+    pub fn heap_size(&self) -> usize {
+        self.bytes.capacity()
+            + self.columns.capacity() * size_of::<Column>()
+            + self.name_bytes()
+            + self.words.capacity() * size_of::<Range<u16>>()
+    }
+
+    pub(super) fn name_bytes(&self) -> usize {
+        self.columns.iter().map(|column| column.name.len()).sum()
+    }
+}

@@ -1,0 +1,168 @@
+//! The entries of a stream: a queue of blocks that grows at the end and shrinks at the head.
+
+use std::collections::VecDeque;
+
+use entry_id::EntryId;
+
+use crate::encoding::{Anatomy, Block, Cursor, Entry, Writer};
+use crate::field::AsField;
+
+#[derive(Debug, Clone)]
+pub(crate) struct Log {
+    blocks: VecDeque<Block>,
+    writer: Writer,
+    /// Before the oldest entry held. Trimmed entries may lie before it in the first block.
+    pub head: Cursor,
+    /// After the newest entry, even if that has been trimmed.
+    pub end: Cursor,
+}
+
+impl Default for Log {
+    fn default() -> Self {
+        Self {
+            blocks: VecDeque::new(),
+            writer: Writer::default(),
+            head: Cursor::START,
+            end: Cursor::START,
+        }
+    }
+}
+
+impl Log {
+    pub fn push(&mut self, id: EntryId, fields: &[impl AsField]) {
+        let newest = self.blocks.back_mut();
+        if newest.as_ref().is_none_or(|block| block.is_full(self.end)) {
+            if let Some(full) = newest {
+                full.seal();
+            }
+            self.blocks.push_back(Block::after(self.end));
+            self.writer.reset();
+        }
+        let newest = self.blocks.len() - 1;
+        self.writer
+            .write(&mut self.blocks[newest], &mut self.end, id, fields);
+    }
+
+    /// Moves the head forward, and frees every block that it leaves behind.
+    pub fn drop_before(&mut self, head: Cursor) {
+        self.head = head;
+        if head.passed == self.end.passed {
+            self.blocks = VecDeque::new();
+            self.writer = Writer::default();
+        } else {
+            self.blocks.drain(..self.block_of(head));
+            if self.blocks.len() < self.blocks.capacity() / 4 {
+                self.blocks.shrink_to_fit();
+            }
+        }
+    }
+
+    /// The first place, at or after `from`, that is followed by an id for which `skip` is false.
+    pub fn seek_id(&self, from: Cursor, skip: impl Fn(EntryId) -> bool) -> Cursor {
+        self.seek(from, |_, id| skip(id))
+    }
+
+    /// The place that has `passed` entries before it, or the head if that is later.
+    pub fn seek_count(&self, passed: u64) -> Cursor {
+        self.seek(self.head, |count, _| count <= passed)
+    }
+
+    /// Finds the block by binary search, and then the entry by reading. `skip` is asked about
+    /// an entry's number, counted from 1, and its id.
+    fn seek(&self, from: Cursor, skip: impl Fn(u64, EntryId) -> bool) -> Cursor {
+        if skip(self.end.passed, self.end.previous) {
+            return self.end;
+        }
+        let later = self
+            .blocks
+            .partition_point(|block| skip(block.first, block.after));
+        let mut found = match self.blocks.get(later.saturating_sub(1)) {
+            Some(block) if block.first > from.passed => block.start(),
+            _ => from,
+        };
+        let mut entries = self.between(found, self.end);
+        while entries
+            .next()
+            .is_some_and(|entry| skip(entries.cursor.passed, entry.id()))
+        {
+            found = entries.cursor;
+        }
+        found
+    }
+
+    pub fn between(&self, from: Cursor, to: Cursor) -> Entries<'_> {
+        self.take(from, to.passed.saturating_sub(from.passed))
+    }
+
+    /// Up to `count` entries that follow `from`, which must not lie before the head.
+    pub fn take(&self, from: Cursor, count: u64) -> Entries<'_> {
+        let mut later_blocks = self.blocks.range(self.block_of(from)..);
+        let block = later_blocks.next();
+        Entries {
+            // A cursor made at the end of one block also stands for the start of the next.
+            cursor: block
+                .filter(|block| block.first == from.passed)
+                .map_or(from, Block::start),
+            left: count.min(self.end.passed - from.passed),
+            block,
+            later_blocks,
+        }
+    }
+
+    fn block_of(&self, cursor: Cursor) -> usize {
+        let later = self
+            .blocks
+            .partition_point(|block| block.first <= cursor.passed);
+        later.saturating_sub(1)
+    }
+
+    pub fn heap_size(&self) -> usize {
+        self.blocks.capacity() * size_of::<Block>()
+            + self.blocks.iter().map(Block::heap_size).sum::<usize>()
+            + self.writer.heap_size()
+    }
+
+    pub fn anatomy(&self) -> Anatomy {
+        let mut anatomy = Anatomy::default();
+        self.blocks.iter().for_each(|block| anatomy.add(block));
+        anatomy
+    }
+}
+
+/// A run of entries, oldest first, from [`Stream::range`](crate::Stream::range) or a
+/// [`Delivery`](crate::Delivery).
+#[derive(Clone)]
+pub struct Entries<'a> {
+    pub(crate) cursor: Cursor,
+    left: u64,
+    block: Option<&'a Block>,
+    later_blocks: std::collections::vec_deque::Iter<'a, Block>,
+}
+
+impl<'a> Iterator for Entries<'a> {
+    type Item = Entry<'a>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Entry<'a>> {
+        self.left = self.left.checked_sub(1)?;
+        if self.block?.ends_at(&self.cursor) {
+            self.block = self.later_blocks.next();
+            self.cursor = self.block?.start();
+        }
+        Some(self.block?.read(&mut self.cursor))
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        // Every entry takes a byte or more of memory, so the count fits.
+        let left = usize::try_from(self.left).unwrap_or(usize::MAX);
+        (left, Some(left))
+    }
+}
+
+impl ExactSizeIterator for Entries<'_> {}
+
+impl std::fmt::Debug for Entries<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_list().entries(self.clone()).finish()
+    }
+}
