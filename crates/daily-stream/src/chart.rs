@@ -7,7 +7,7 @@ use crate::{Arrivals, Group, MINUTES_PER_DAY, Minute, Policy, Row, Scenario};
 
 /// Points in a line, however long the run. Each stands for the highest of its minutes.
 const POINTS: u32 = 288;
-/// More lines than colours could not be told apart.
+/// The slowest groups decide what is held and lost; more lines would only hide them.
 const MOST_GROUPS: usize = 5;
 
 /// Draws the scenario as an SVG of three panels over one clock.
@@ -40,7 +40,7 @@ pub fn chart(scenario: &Scenario) -> String {
         .collect();
     let lost_title = match lost.as_slice() {
         [] => "Entries missed a minute: none",
-        _ => "Entries missed a minute",
+        _ => "Entries missed a minute, with each policy's total",
     };
     card(
         "A stream over time: arrivals against each group's rate, entries held, and entries missed",
@@ -92,7 +92,10 @@ fn held_and_lost(row: &Row, colour: &'static str, arrivals: &Arrivals) -> (Line,
     let lost_label = format!("{}: {}", row.label, thousands(missed));
     (
         Line::new(label, colour, points(&held, u64::max)),
-        Line::new(lost_label, colour, points(&lost, u64::max)),
+        Line {
+            stroke: Stroke::Filled,
+            ..Line::new(lost_label, colour, points(&lost, u64::max))
+        },
     )
 }
 

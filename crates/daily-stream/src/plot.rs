@@ -128,7 +128,7 @@ pub struct Panel {
     pub x: Axis,
     /// The vertical scale.
     pub y: Axis,
-    /// The lines, of which the last is drawn on top.
+    /// The lines, of which the first is drawn on top.
     pub lines: Vec<Line>,
 }
 
@@ -185,7 +185,7 @@ impl Panel {
                 .add(polyline(&[(x, y), (x, y + 4.0)], FAINT_INK))
                 .add(text(name, (x, y + 17.0), FAINT_INK).set("text-anchor", "middle"));
         }
-        for line in &self.lines {
+        for line in self.lines.iter().rev() {
             group = group.add(self.draw_line(line));
         }
         group.add(self.draw_labels())
@@ -212,9 +212,16 @@ impl Panel {
         }
     }
 
+    /// The pixel at which a line first reaches its greatest height within the panel.
+    fn summit(&self, line: &Line) -> (f64, f64) {
+        let height = line.highest().min(self.y.max);
+        let summit = line.points.iter().find(|&&(_, y)| y >= height);
+        self.pixel(summit.copied().unwrap_or_default())
+    }
+
     /// Each label stands level with its line's highest point, as nearly as the others allow.
     fn draw_labels(&self) -> Group {
-        let level = |line: &Line| self.pixel((0.0, line.highest())).1;
+        let level = |line: &Line| self.summit(line).1;
         let mut labels: Vec<(f64, &Line)> =
             self.lines.iter().map(|line| (level(line), line)).collect();
         labels.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -227,15 +234,16 @@ impl Panel {
                 .max(above + LINE_HEIGHT)
                 .min(self.plot_height() - room_for_the_rest);
             above = y;
-            let key = polyline(
-                &[(PLOT_WIDTH + 6.0, y), (PLOT_WIDTH + 18.0, y)],
-                line.colour,
-            );
-            group = group.add(key.set("stroke-width", 4)).add(text(
-                &shorten(&line.label),
-                (PLOT_WIDTH + 23.0, y + 4.0),
-                INK,
-            ));
+            let (key_start, key_end) = ((PLOT_WIDTH + 6.0, y), (PLOT_WIDTH + 18.0, y));
+            let leader = [self.summit(line), (PLOT_WIDTH, wanted), key_start];
+            group = group
+                .add(polyline(&leader, line.colour).set("stroke-dasharray", "1 3"))
+                .add(polyline(&[key_start, key_end], line.colour).set("stroke-width", 4))
+                .add(text(
+                    &shorten(&line.label),
+                    (PLOT_WIDTH + 23.0, y + 4.0),
+                    INK,
+                ));
         }
         group
     }

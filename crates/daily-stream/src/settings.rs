@@ -49,7 +49,7 @@ pub struct Settings {
     #[cfg_attr(feature = "cli", arg(long = "group", value_name = "NAME=RATE"))]
     pub groups: Vec<Group>,
 
-    /// Stops a group for a while, on the first day unless written as NAME@day2 17:00+30m; repeatable
+    /// Stops a group for a while; for a later day write "NAME@day 2 17:00+30m"; repeatable
     #[cfg_attr(feature = "cli", arg(long = "pause", value_name = "NAME@17:00+30m"))]
     pub pauses: Vec<Pause>,
 

@@ -90,7 +90,6 @@ impl<'a> Simulation<'a> {
         if now == self.arrivals.end() {
             return None;
         }
-        // region: step
         self.tail = self.arrivals.through(now);
         match self.order {
             TrimOrder::AfterRead => {
@@ -102,7 +101,6 @@ impl<'a> Simulation<'a> {
                 self.read();
             }
         }
-        // endregion: step
         self.now = Minute(now.0 + 1);
         Some(now)
     }

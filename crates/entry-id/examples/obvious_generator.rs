@@ -1,6 +1,7 @@
 //! The generator that most people write first, beside the crate's, on a clock that steps back.
 
 use std::io::{self, Write};
+use std::process::ExitCode;
 
 use entry_id::{EntryId, IdGenerator};
 
@@ -14,7 +15,11 @@ fn obvious_next_id(last: EntryId, now_ms: u64) -> EntryId {
 }
 // endregion: obvious
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
+fn main() -> ExitCode {
+    lesson_io::exit_code(run())
+}
+
+fn run() -> anyhow::Result<()> {
     let mut out = io::stdout();
     let mut generator = IdGenerator::new();
     let mut obvious = EntryId::MIN;

@@ -28,3 +28,9 @@ pub use field::{Field, ParseFieldError};
 pub use generator::{IdGenerator, IdsExhausted};
 pub use id::EntryId;
 pub use parse::ParseIdError;
+
+/// The clock readings that lesson 1 turns into ids.
+pub const SAMPLE_READINGS: [u64; 6] = [999, 1000, 1000, 1000, 1001, 1001];
+
+/// The position that lesson 1 reads after.
+pub const SAMPLE_BOUNDARY: EntryId = EntryId::new(1000, 1);

@@ -16,13 +16,14 @@ use indicatif::{ProgressBar, ProgressFinish};
 /// assert_eq!(Format::default(), Format::Table);
 /// ```
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+#[expect(
+    missing_docs,
+    reason = "clap would print each as a paragraph of `--help`"
+)]
 pub enum Format {
-    /// For a person
     #[default]
     Table,
-    /// For a program
     Json,
-    /// For a spreadsheet
     Csv,
 }
 

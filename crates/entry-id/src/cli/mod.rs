@@ -11,11 +11,12 @@
 
 mod report;
 
+use std::fmt;
 use std::str::FromStr;
 
 use anyhow::ensure;
 
-use crate::{EntryId, Field, IdGenerator, IdsExhausted, ledger};
+use crate::{EntryId, Field, IdGenerator, IdsExhausted, SAMPLE_BOUNDARY, SAMPLE_READINGS, ledger};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -30,12 +31,12 @@ Examples:
 pub struct Options {
     /// The clock's reading, in milliseconds, as each entry arrives
     #[arg(long, value_name = "MS,MS,...", allow_hyphen_values = true)]
-    #[arg(default_value = "999,1000,1000,1000,1001,1001")]
+    #[arg(default_value_t = Readings(SAMPLE_READINGS.to_vec()))]
     clock: Readings,
 
     /// The boundary to read after: the last id that a group has read
     #[arg(long, value_name = "ID", allow_hyphen_values = true)]
-    #[arg(default_value = "1000-1")]
+    #[arg(default_value_t = SAMPLE_BOUNDARY)]
     after: EntryId,
 
     /// A field of the entry to weigh, in place of the lesson's loan; repeatable
@@ -73,5 +74,11 @@ impl FromStr for Readings {
         ensure!(!items.is_empty(), "expected readings, as in 999,1000,1000");
         let readings = items.into_iter().map(lesson_io::parse_count);
         Ok(Self(readings.collect::<Result<_, _>>()?))
+    }
+}
+
+impl fmt::Display for Readings {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&report::join(&self.0, ","))
     }
 }

@@ -61,7 +61,7 @@ pub(super) fn ledger(fields: &[Field]) -> String {
     )
 }
 
-fn join(ids: &[EntryId], separator: &str) -> String {
-    let ids: Vec<String> = ids.iter().map(EntryId::to_string).collect();
-    ids.join(separator)
+pub(super) fn join(items: &[impl ToString], separator: &str) -> String {
+    let items: Vec<String> = items.iter().map(ToString::to_string).collect();
+    items.join(separator)
 }

@@ -1,0 +1,39 @@
+//! What the same pause adds to the safe peak, by the time at which it starts.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use daily_stream::{Minute, Pause, Policy, Report, Scenario, Settings, lesson};
+use lesson_io::{Table, thousands};
+
+fn main() -> ExitCode {
+    lesson_io::exit_code(run())
+}
+
+fn run() -> anyhow::Result<()> {
+    let without = safe_peak(Vec::new())?;
+    let mut table = Table::new([("pause starts", 12), ("peak entries", 14), ("added", 9)]);
+    for (hour, minute) in [(3, 0), (8, 0), (9, 0), (17, 30), (18, 30), (20, 0)] {
+        let start = Minute::at(hour, minute);
+        let peak = safe_peak(vec![Pause {
+            group: "search index".to_owned(),
+            start,
+            length: lesson::PAUSE_LENGTH,
+        }])?;
+        table.row([
+            start.to_string(),
+            thousands(peak),
+            thousands(peak - without),
+        ]);
+    }
+    Ok(write!(io::stdout(), "{table}")?)
+}
+
+fn safe_peak(pauses: Vec<Pause>) -> anyhow::Result<u64> {
+    let scenario = Scenario::new(Settings {
+        pauses,
+        policies: vec![Policy::Safe],
+        ..Settings::default()
+    })?;
+    Ok(Report::new(&scenario).policies[0].peak_entries)
+}
