@@ -2,6 +2,10 @@
 //!
 //! Each lesson has a file here with one function, and a line in [`LESSONS`].
 
+mod day;
+mod entry;
+mod limit;
+
 use std::collections::BTreeMap;
 use std::fmt::Display;
 
@@ -11,6 +15,9 @@ pub type Lesson = (&'static str, fn() -> anyhow::Result<Figures>);
 /// Every lesson's figures. `("day", day::figures)` answers marks such as `<!--=day.peak-->`.
 #[rustfmt::skip]
 pub const LESSONS: &[Lesson] = &[
+    ("entry", entry::figures),
+    ("day", day::figures),
+    ("limit", limit::figures),
 ];
 
 /// One lesson's values, each written as a page shows it.

@@ -2,7 +2,9 @@
 //!
 //! Each has a function in a file here, and a line in [`PICTURES`]. [`draw`] has the shared shapes.
 
+mod day;
 pub mod draw;
+mod entry;
 
 /// Where the pictures are kept.
 pub const FOLDER: &str = "lessons/pictures";
@@ -13,4 +15,7 @@ pub type Picture = (&'static str, fn() -> svg::Document);
 /// Every diagram, such as `("entry-bytes.svg", entry_bytes::draw)`.
 #[rustfmt::skip]
 pub const PICTURES: &[Picture] = &[
+    ("entry-stream.svg", entry::stream),
+    ("entry-bytes.svg", entry::bytes),
+    ("day-positions.svg", day::positions),
 ];
