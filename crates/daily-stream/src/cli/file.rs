@@ -45,6 +45,12 @@ impl ScenarioFile {
                 error.message(),
             )
         })?;
+        // More likely a save that failed than a wish for the lesson's day.
+        ensure!(
+            !table.get_ref().is_empty(),
+            "the scenario file `{}` holds no setting",
+            source.name
+        );
         let mut reader = Reader {
             source: &source,
             settings: Settings::default(),

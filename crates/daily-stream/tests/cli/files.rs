@@ -133,6 +133,7 @@ fn a_mistake_names_its_line() {
             assert_refused(args, &[&format!("line {line}:"), cause]);
         });
     }
+    with_file("\n", |args| assert_refused(args, &["holds no setting"]));
     assert_refused(
         &["--scenario", "absent.toml"],
         &["cannot read", "absent.toml"],
