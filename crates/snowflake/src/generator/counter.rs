@@ -41,7 +41,11 @@ impl Counter {
         // region: claim
         loop {
             // A later tick starts again from sequence 0. An earlier one changes nothing.
-            let first = next.max(now << bits);
+            let first = if now > next >> bits {
+                self.first_slot(now)
+            } else {
+                next
+            };
             let (tick, sequence) = (first >> bits, first & (per_tick - 1));
             // Only the clock may open a tick. A small step back may finish an open one.
             if tick > now && (sequence == 0 || tick - now > self.max_step_back) {
@@ -55,6 +59,12 @@ impl Counter {
             }
         }
         // endregion: claim
+    }
+
+    /// Cold, so that the usual path guesses "same tick" and need not wait for the clock's value.
+    #[cold]
+    fn first_slot(&self, tick: u64) -> u64 {
+        tick << self.sequence_bits
     }
 
     /// The tick of the next slot.

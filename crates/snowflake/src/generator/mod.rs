@@ -127,21 +127,20 @@ impl<C: Clock> Generator<C> {
     #[inline]
     #[expect(clippy::cast_possible_truncation, reason = "at most `ids.len()`")]
     pub fn fill(&self, mut ids: &mut [Snowflake]) -> Result<(), GeneratorError> {
-        let step = 1 << self.layout.sequence.shift;
         while !ids.is_empty() {
             let Claim { tick, sequences } = self.claim(ids.len() as u64)?;
             let (claimed, rest) = ids.split_at_mut((sequences.end - sequences.start) as usize);
-            let mut bits = self.layout.pack(tick, self.node, sequences.start).get();
-            for id in claimed {
-                *id = Snowflake::new(bits);
-                bits += step;
+            let first = self.layout.pack(tick, self.node, sequences.start).get();
+            for (index, id) in claimed.iter_mut().enumerate() {
+                *id = Snowflake::new(first + ((index as u64) << self.layout.sequence.shift));
             }
             ids = rest;
         }
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
+    #[expect(clippy::inline_always, reason = "a call adds a tenth to an id's cost")]
     // region: mint
     fn claim(&self, wanted: u64) -> Result<Claim, GeneratorError> {
         loop {
