@@ -7,17 +7,18 @@
 //! ```
 //! use snowflake::{Generator, Layout};
 //!
-//! # let scratch = std::env::temp_dir().join(format!("snowflake-{}", std::process::id()));
-//! # let state_dir = &scratch;
-//! let generator = Generator::open(Layout::ECHOMQ, 7, state_dir)?;
+//! // For this example only. Yours should be a lasting folder, such as /var/lib/notices.
+//! let state_dir = std::env::temp_dir().join(format!("ids-{}", std::process::id()));
+//!
+//! let generator = Generator::open(Layout::ECHOMQ, 7, &state_dir)?;
 //! let (first, second) = (generator.next_id()?, generator.next_id()?);
 //! assert!(first < second);
 //! assert_eq!(Layout::ECHOMQ.node(first), 7);
 //!
 //! // The folder remembers, so a restart repeats nothing, even after a crash.
 //! drop(generator);
-//! assert!(second < Generator::open(Layout::ECHOMQ, 7, state_dir)?.next_id()?);
-//! # std::fs::remove_dir_all(scratch)?;
+//! assert!(second < Generator::open(Layout::ECHOMQ, 7, &state_dir)?.next_id()?);
+//! # std::fs::remove_dir_all(state_dir)?;
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!

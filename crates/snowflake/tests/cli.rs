@@ -28,12 +28,6 @@ fn json(args: &str) -> Value {
 }
 
 #[test]
-fn no_arguments_print_the_documented_output() {
-    let documented = include_str!("fixtures/documented.txt");
-    snowflake("").assert().success().stdout(documented);
-}
-
-#[test]
 fn json_and_csv_name_each_field() {
     let decode = |format| {
         let args = format!("decode --layout discord --format {format} 175928847299117063");

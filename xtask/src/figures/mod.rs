@@ -4,6 +4,7 @@
 
 mod day;
 mod entry;
+mod flake;
 mod limit;
 
 use std::collections::BTreeMap;
@@ -17,6 +18,7 @@ pub type Lesson = (&'static str, fn() -> anyhow::Result<Figures>);
 pub const LESSONS: &[Lesson] = &[
     ("entry", entry::figures),
     ("day", day::figures),
+    ("flake", flake::figures),
     ("limit", limit::figures),
 ];
 

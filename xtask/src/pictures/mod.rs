@@ -5,6 +5,7 @@
 mod day;
 pub mod draw;
 mod entry;
+mod flake;
 
 /// Where the pictures are kept.
 pub const FOLDER: &str = "lessons/pictures";
@@ -18,4 +19,5 @@ pub const PICTURES: &[Picture] = &[
     ("entry-stream.svg", entry::stream),
     ("entry-bytes.svg", entry::bytes),
     ("day-positions.svg", day::positions),
+    ("snowflake-bits.svg", flake::bits),
 ];
