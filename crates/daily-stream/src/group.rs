@@ -54,6 +54,11 @@ impl Group {
         self.rate
     }
 
+    /// The stretches in which it reads nothing, in order and apart from each other.
+    pub fn pauses(&self) -> &[Range<Minute>] {
+        &self.pauses
+    }
+
     /// Stops the group for a while. Pauses may overlap.
     pub fn pause(&mut self, start: Minute, length: Span) {
         let end = start + length;

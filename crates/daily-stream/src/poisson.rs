@@ -3,7 +3,7 @@
 use rand_distr::{Distribution, Poisson};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use crate::{Arrivals, Curve, limits};
+use crate::{Arrivals, Curve, MINUTES_PER_DAY, Minute, limits};
 
 /// A day on which entries arrive independently of each other, so that each minute's count is
 /// drawn from a Poisson distribution around that minute's share.
@@ -41,15 +41,21 @@ impl PoissonDay {
     }
 
     /// Draws a run of so many days, each different from the others.
+    pub fn draw(&self, days: u32, rng: &mut Xoshiro256PlusPlus) -> Arrivals {
+        (0..days * MINUTES_PER_DAY)
+            .map(|minute| self.draw_minute(Minute(minute), rng))
+            .collect()
+    }
+
+    /// Draws the count of one minute, on any day.
     #[expect(
         clippy::cast_possible_truncation,
         clippy::cast_sign_loss,
         reason = "a Poisson draw is a whole number, and never negative"
     )]
-    pub fn draw(&self, days: u32, rng: &mut Xoshiro256PlusPlus) -> Arrivals {
-        (0..days)
-            .flat_map(|_| &self.minutes)
-            .map(|minute| minute.as_ref().map_or(0, |count| count.sample(rng) as u64))
-            .collect()
+    #[inline]
+    pub fn draw_minute(&self, minute: Minute, rng: &mut Xoshiro256PlusPlus) -> u64 {
+        let count = &self.minutes[(minute.0 % MINUTES_PER_DAY) as usize];
+        count.as_ref().map_or(0, |count| count.sample(rng) as u64)
     }
 }
