@@ -85,12 +85,14 @@ pub enum Stroke {
     Dashed,
     /// A line with the area under it shaded.
     Filled,
+    /// A shaded spread. Its points go out along one edge and back along the other.
+    Band,
 }
 
 /// A series of points, with its name beside the plot.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Line {
-    /// Its name. A long one is shortened in the middle.
+    /// Its name, if not empty. A long one is shortened in the middle.
     pub label: String,
     /// One of the [`PALETTE`].
     pub colour: &'static str,
@@ -199,14 +201,16 @@ impl Panel {
         let outline = polyline(&pixels, line.colour)
             .set("stroke-width", 2)
             .set("stroke-linejoin", "round");
+        let shade = |pixels: &[(f64, f64)]| {
+            let area = Polygon::new().set("points", coordinates(pixels));
+            Group::new().add(area.set("fill", line.colour).set("fill-opacity", "0.18"))
+        };
         match (line.stroke, shown) {
+            (Stroke::Band, _) => shade(&pixels),
             (Stroke::Dashed, _) => Group::new().add(outline.set("stroke-dasharray", "6 4")),
             (Stroke::Filled, &[(first, _), .., (last, _)]) => {
                 pixels.extend([self.pixel((last, 0.0)), self.pixel((first, 0.0))]);
-                let area = Polygon::new().set("points", coordinates(&pixels));
-                Group::new()
-                    .add(area.set("fill", line.colour).set("fill-opacity", "0.18"))
-                    .add(outline)
+                shade(&pixels).add(outline)
             }
             _ => Group::new().add(outline),
         }
@@ -222,8 +226,8 @@ impl Panel {
     /// Each label stands level with its line's highest point, as nearly as the others allow.
     fn draw_labels(&self) -> Group {
         let level = |line: &Line| self.summit(line).1;
-        let mut labels: Vec<(f64, &Line)> =
-            self.lines.iter().map(|line| (level(line), line)).collect();
+        let named = self.lines.iter().filter(|line| !line.label.is_empty());
+        let mut labels: Vec<(f64, &Line)> = named.map(|line| (level(line), line)).collect();
         labels.sort_by(|a, b| a.0.total_cmp(&b.0));
 
         let mut group = Group::new();
