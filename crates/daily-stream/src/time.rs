@@ -27,10 +27,12 @@ impl Minute {
 
     /// The minute that lies `span` before this one, or the first of the run if that is later.
     #[must_use]
+    #[inline]
     pub const fn back(self, span: Span) -> Self {
         Self(self.0.saturating_sub(span.0))
     }
 
+    #[inline]
     pub(crate) const fn index(self) -> usize {
         self.0 as usize
     }
@@ -68,11 +70,13 @@ pub struct Span(u32);
 
 impl Span {
     /// A span of so many minutes.
+    #[inline]
     pub const fn from_minutes(minutes: u32) -> Self {
         Self(minutes)
     }
 
     /// The minutes in this span.
+    #[inline]
     pub const fn minutes(self) -> u32 {
         self.0
     }
