@@ -1,0 +1,77 @@
+//! What a plan says of each group.
+
+use daily_stream::{Span, TrimOrder};
+use rayon::prelude::*;
+
+use crate::Need;
+use crate::exact::{EvenDay, Steady};
+use crate::pace::Pace;
+
+/// One group's figures. They are exact for even arrivals, and leave no room for chance.
+///
+/// ```
+/// use stream_plan::{Budget, Goal, Plan};
+///
+/// let goal = Goal { budget: Some(Budget::Entries(50_000)), ..Goal::default() };
+/// let index = &Plan::new(&daily_stream::Scenario::default(), goal).groups[2];
+/// assert_eq!((index.min_rate_stable, index.min_rate_for_budget), (Some(417), Some(776)));
+/// ```
+#[derive(Debug, Clone, PartialEq)]
+pub struct GroupPlan {
+    /// What the group is called.
+    pub name: String,
+    /// The most entries that it reads in a minute.
+    pub rate: u64,
+    /// By how much it could read more than arrives, on an average day. If this is negative, the
+    /// group can never catch up.
+    pub spare_per_day: f64,
+    /// The most entries that it leaves unread, and the oldest that one gets. `None` if it can never
+    /// catch up.
+    pub peak_lag: Option<Need>,
+    /// The least rate at which it catches up. `None` if it is always paused.
+    pub min_rate_stable: Option<u64>,
+    /// The least rate that leaves nothing unread at any midnight. `None` if no rate does.
+    pub min_rate_drain: Option<u64>,
+    /// The least rate that loses nothing within the budget. `None` if there is no budget, or no rate
+    /// does.
+    pub min_rate_for_budget: Option<u64>,
+    /// The longest outage, at the worst time, in which neither advised limit loses an entry. `None`
+    /// if there is no advice, or no entry to lose.
+    pub longest_outage: Option<Span>,
+}
+
+/// The figures of every group, given the budget in entries and the advice.
+pub(crate) fn plan_groups(
+    day: &EvenDay,
+    paces: &[Pace],
+    trim: TrimOrder,
+    budget: Option<u64>,
+    advice: Option<Need>,
+) -> Vec<GroupPlan> {
+    let least_rates = |pace: &Pace| {
+        let fitting = |budget| day.least_rate(pace, |steady| steady.need(trim).length <= budget);
+        let draining = day.least_rate(pace, Steady::is_empty_at_midnight);
+        (draining, budget.and_then(fitting))
+    };
+    // The least rates depend only on a group's pauses, so all the groups without any share them.
+    let unpaused = paces.iter().find(|pace| !pace.ever_pauses());
+    let shared = unpaused.map(least_rates);
+
+    let plan = |pace: &Pace| {
+        let shared = shared.filter(|_| !pace.ever_pauses());
+        let (min_rate_drain, min_rate_for_budget) = shared.unwrap_or_else(|| least_rates(pace));
+        let spare = i128::from(pace.capacity()) - i128::from(day.load(pace));
+        let lag = || day.steady(pace, Span::default()).need(TrimOrder::AfterRead);
+        GroupPlan {
+            name: pace.name.clone(),
+            rate: pace.rate,
+            spare_per_day: spare as f64 / f64::from(pace.days),
+            peak_lag: day.keeps_up(pace).then(lag),
+            min_rate_stable: day.stable_rate(pace),
+            min_rate_drain,
+            min_rate_for_budget,
+            longest_outage: advice.and_then(|advice| day.longest_outage(pace, advice)),
+        }
+    };
+    paces.par_iter().map(plan).collect()
+}

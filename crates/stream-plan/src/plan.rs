@@ -1,0 +1,116 @@
+//! The whole answer for one scenario.
+
+use daily_stream::{Policy, Scenario, Span};
+use real_stream::server_memory::Cost;
+
+use crate::advice::advise;
+use crate::exact::EvenDay;
+use crate::group::plan_groups;
+use crate::pace::{Pace, stragglers};
+use crate::trials::{Day, Trials};
+use crate::{Goal, GroupPlan, Need, Provision};
+
+/// Which limits are safe for a scenario whose run repeats for ever, and what they cost.
+///
+/// See the [crate](crate) for an example.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Plan {
+    /// What it allows for.
+    pub goal: Goal,
+    /// The limits, or `None` if some group can never catch up, so that no limit is safe.
+    pub sizing: Option<Sizing>,
+    /// The server memory of one entry.
+    pub cost: Cost,
+    /// The goal's budget, in entries.
+    pub budget_entries: Option<u64>,
+    /// One for each of the scenario's groups.
+    pub groups: Vec<GroupPlan>,
+}
+
+/// The limits for a stream whose groups all catch up. See the [crate](crate) for an example.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Sizing {
+    /// The limits to use. With Poisson arrivals, an outage of any one group at the worst time, and
+    /// the trim before the read, each loses nothing on at least 999 of 1,000 days.
+    pub advice: Need,
+    /// The server memory to set aside for each of them.
+    pub provision: Provision,
+    /// The least limits that lose nothing with even arrivals and no outage.
+    pub minimum: Need,
+    /// How the minimum length and the minimum duration fare on random days.
+    pub minimum_verdicts: [Verdict; 2],
+    /// How each of the scenario's policies fares on them.
+    pub verdicts: Vec<Verdict>,
+    /// How many random days were tried.
+    pub days_tried: usize,
+}
+
+/// The share of random days on which a policy loses entries. See the [crate](crate) for an example.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Verdict {
+    /// The policy.
+    pub policy: Policy,
+    /// With no outage, and the scenario's own order of trim and read.
+    pub calm: f64,
+    /// With an outage at the worst time, and the trim before the read.
+    pub stressed: f64,
+}
+
+impl Plan {
+    /// Works out the plan on all cores. The result depends only on the arguments.
+    pub fn new(scenario: &Scenario, goal: Goal) -> Self {
+        let (day, paces) = (EvenDay::new(scenario), Pace::all(scenario));
+        let cost = Cost::of(scenario);
+        let stable = paces.iter().all(|pace| day.keeps_up(pace));
+        let sizing = stable.then(|| Sizing::new(scenario, goal.outage.span(), &day, &paces, &cost));
+
+        let budget_entries = goal.budget.map(|budget| budget.entries(cost.entry));
+        let advice = sizing.as_ref().map(|sizing| sizing.advice);
+        Self {
+            groups: plan_groups(&day, &paces, scenario.trim(), budget_entries, advice),
+            goal,
+            sizing,
+            cost,
+            budget_entries,
+        }
+    }
+}
+
+impl Sizing {
+    fn new(scenario: &Scenario, outage: Span, day: &EvenDay, paces: &[Pace], cost: &Cost) -> Self {
+        let stragglers = stragglers(paces);
+        let minimum = day.minimum(&stragglers, scenario.trim());
+        let (advice, days) = advise(&Trials::new(scenario, &stragglers, outage), minimum);
+        let verdict = |policy| Verdict::new(policy, &days);
+        let exact = [
+            Policy::Length(minimum.length),
+            Policy::Duration(minimum.duration),
+        ];
+        Self {
+            advice,
+            provision: Provision::new(advice, day, cost, paces.len()),
+            minimum,
+            minimum_verdicts: exact.map(verdict),
+            verdicts: scenario.policies().iter().copied().map(verdict).collect(),
+            days_tried: days.len(),
+        }
+    }
+}
+
+impl Verdict {
+    fn new(policy: Policy, days: &[Day]) -> Self {
+        let loses = |need: Need| match policy {
+            Policy::None | Policy::Safe => false,
+            Policy::Length(length) | Policy::SafeAtMost(length) => need.length > length,
+            Policy::Duration(duration) => need.duration > duration,
+        };
+        let share = |need: fn(&Day) -> Need| {
+            days.iter().filter(|day| loses(need(day))).count() as f64 / days.len() as f64
+        };
+        Self {
+            policy,
+            calm: share(|day| day.calm),
+            stressed: share(|day| day.stressed),
+        }
+    }
+}

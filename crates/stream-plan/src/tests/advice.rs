@@ -1,0 +1,140 @@
+//! The advice, held against fresh random days that follow each other, with no shortcut for the
+//! backlog that they carry.
+
+use daily_stream::{MINUTES_PER_DAY, PoissonDay, Scenario, Settings, Span, TrimOrder};
+use proptest::prelude::*;
+use rand_xoshiro::Xoshiro256PlusPlus;
+use rand_xoshiro::rand_core::SeedableRng;
+use rayon::ThreadPoolBuilder;
+use rayon::prelude::*;
+
+use super::{config, repeated, stable_scenarios};
+use crate::need::{after_outage, need, positions};
+use crate::pace::Pace;
+use crate::{Goal, Need, Plan, chart};
+
+const RUNS: u64 = 20;
+const SETTLING_DAYS: u32 = 100;
+const RUN_DAYS: u32 = SETTLING_DAYS + 1_000;
+
+/// What each of 20,000 days needed, with the worst outage of any group.
+fn fresh_days(scenario: &Scenario, outage: Span) -> Vec<Need> {
+    let poisson = PoissonDay::new(scenario.events(), scenario.curve());
+    let run = |seed| {
+        let arrivals = poisson.draw(RUN_DAYS, &mut Xoshiro256PlusPlus::seed_from_u64(seed));
+        let mut days = vec![Need::default(); (RUN_DAYS - SETTLING_DAYS) as usize];
+        for group in scenario.groups() {
+            let group = repeated(scenario, group, group.rate(), RUN_DAYS);
+            let allowances: Vec<u64> = arrivals.minutes().map(|now| group.allowance(now)).collect();
+            let worst = after_outage(&positions(&arrivals, &allowances), &allowances, outage);
+            for (day, number) in days.iter_mut().zip(SETTLING_DAYS..) {
+                let minutes = number * MINUTES_PER_DAY..(number + 1) * MINUTES_PER_DAY;
+                *day = day.and(need(&arrivals, &worst, minutes, TrimOrder::BeforeRead));
+            }
+        }
+        days
+    };
+    (0..RUNS).into_par_iter().flat_map_iter(run).collect()
+}
+
+#[track_caller]
+fn assert_safe_and_tight(scenario: &Scenario, outage: &str) {
+    let goal = Goal {
+        outage: outage.parse().unwrap(),
+        budget: None,
+    };
+    let advice = Plan::new(scenario, goal).sizing.unwrap().advice;
+    let days = fresh_days(scenario, goal.outage.span());
+
+    let check = |advised: u64, need: fn(&Need) -> u64| {
+        let mut needs: Vec<u64> = days.iter().map(need).collect();
+        needs.sort_unstable();
+        let needed = needs[needs.len() - 1 - needs.len() / 1_000];
+        println!("advised {advised}, needed {needed}");
+        assert!(advised >= needed, "{advised} is under {needed}");
+        // A need as small as 5 cannot be exceeded by less than a fifth.
+        let most = (needed * 115 / 100).max(needed + 1);
+        assert!(advised <= most, "{advised} is far over {needed}");
+    };
+    check(advice.length, |day| day.length);
+    // By a clock, the model's duration lasts until the end of its last minute.
+    check(advice.duration.minutes().into(), |day| {
+        u64::from(day.duration.minutes()) + 1
+    });
+}
+
+fn scenario(events: u64, curve: Option<&str>, rate: u64) -> Scenario {
+    Scenario::new(Settings {
+        events: Some(events),
+        curve: curve.map(|curve| curve.parse().unwrap()),
+        groups: vec![format!("group={rate}").parse().unwrap()],
+        ..Settings::default()
+    })
+    .unwrap()
+}
+
+/// Whether the fresh days settle. With less to spare, the advice is for a later year than theirs.
+fn settles(scenario: &Scenario) -> bool {
+    let luck = (scenario.events() as f64 / 10.0).sqrt();
+    let spare =
+        |pace: &Pace| pace.capacity() as f64 / f64::from(pace.days) - scenario.events() as f64;
+    Pace::all(scenario).iter().all(|pace| spare(pace) > luck)
+}
+
+proptest! {
+    #![proptest_config(config(4))]
+
+    #[test]
+    fn the_advice_holds_on_fresh_days_and_is_within_15_per_cent(
+        scenario in stable_scenarios().prop_filter("never settles", settles),
+        minutes in prop_oneof![Just(0), 1..120_u32, 120..3_000_u32],
+    ) {
+        assert_safe_and_tight(&scenario, &format!("{minutes}m"));
+    }
+}
+
+#[test]
+fn the_advice_holds_for_the_lessons_day() {
+    assert_safe_and_tight(&Scenario::default(), "30m");
+}
+
+#[test]
+fn the_advice_holds_when_bad_luck_carries_over_many_days() {
+    assert_safe_and_tight(&scenario(600_000, Some("1"), 417), "0m");
+}
+
+#[test]
+fn the_advice_holds_for_ten_entries_a_day() {
+    assert_safe_and_tight(&scenario(10, None, 1), "30m");
+}
+
+#[test]
+fn with_nothing_to_spare_the_advice_covers_ten_years_of_luck() {
+    let goal = Goal {
+        outage: "0m".parse().unwrap(),
+        budget: None,
+    };
+    let advice = Plan::new(&scenario(576_000, Some("1"), 400), goal)
+        .sizing
+        .unwrap()
+        .advice;
+    // The backlog is then a folded normal, of which one in 1,000 lies beyond 3.29 deviations.
+    let needed = 3.29 * (576_000.0 * 3_652.5_f64).sqrt();
+    assert!(
+        (needed..1.15 * needed).contains(&(advice.length as f64)),
+        "{advice:?}"
+    );
+}
+
+#[test]
+fn any_number_of_cores_gives_the_same_plan_and_chart() {
+    let scenario = scenario(20_000, None, 20);
+    let on = |cores| {
+        let pool = ThreadPoolBuilder::new().num_threads(cores).build().unwrap();
+        pool.install(|| {
+            let plan = Plan::new(&scenario, Goal::default());
+            (chart(&scenario, &plan), plan)
+        })
+    };
+    assert_eq!(on(1), on(7));
+}

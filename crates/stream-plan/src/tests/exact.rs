@@ -1,0 +1,185 @@
+//! Each exact figure, held against lesson 2's simulation: it is enough, and one less is not.
+
+use daily_stream::{
+    Arrivals, Group, MINUTES_PER_DAY, Minute, Outcome, Policy, Scenario, Simulation, Span,
+    TrimOrder,
+};
+use proptest::collection::vec;
+use proptest::prelude::*;
+
+use super::{config, repeated, stable_scenarios};
+use crate::Need;
+use crate::exact::EvenDay;
+use crate::group::plan_groups;
+use crate::need::{after_outage, need, positions};
+use crate::pace::{Pace, stragglers};
+
+/// More than the plan itself plays, so that a steady state found too early would show.
+const TURNS: u32 = 6;
+
+fn even(scenario: &Scenario) -> Arrivals {
+    Arrivals::even(scenario.events(), scenario.curve(), TURNS * scenario.days())
+}
+
+fn loses(arrivals: &Arrivals, groups: &[Group], policy: Policy, trim: TrimOrder) -> bool {
+    Outcome::of(Simulation::new(arrivals, groups, policy, trim)).missed() > 0
+}
+
+fn policies(limits: Need) -> [Policy; 2] {
+    [
+        Policy::Length(limits.length),
+        Policy::Duration(limits.duration),
+    ]
+}
+
+/// Whether some start of the outage, among `starts`, makes the group lose entries.
+fn some_outage_loses(
+    arrivals: &Arrivals,
+    group: &Group,
+    outage: Span,
+    starts: impl IntoIterator<Item = u32>,
+    policy: Policy,
+) -> bool {
+    starts.into_iter().any(|start| {
+        let mut stopped = group.clone();
+        stopped.pause(Minute(start), outage);
+        loses(arrivals, &[stopped], policy, TrimOrder::BeforeRead)
+    })
+}
+
+#[track_caller]
+fn assert_least(value: u64, is_enough: impl Fn(u64) -> bool) {
+    assert!(is_enough(value), "{value} is not enough");
+    assert!(
+        value == 0 || !is_enough(value - 1),
+        "{value} is not the least"
+    );
+}
+
+#[track_caller]
+fn assert_least_limits(limits: Need, loses: impl Fn(Policy) -> bool) {
+    assert_least(limits.length, |length| !loses(Policy::Length(length)));
+    assert_least(limits.duration.minutes().into(), |minutes| {
+        !loses(Policy::Duration(Span::from_minutes(
+            minutes.try_into().unwrap(),
+        )))
+    });
+}
+
+/// The group's backlog at each midnight, when nothing is trimmed.
+fn midnight_backlogs(arrivals: &Arrivals, group: Group) -> Vec<u64> {
+    let groups = [group];
+    let mut stream = Simulation::new(arrivals, &groups, Policy::None, TrimOrder::AfterRead);
+    let mut backlogs = Vec::new();
+    while let Some(now) = stream.step() {
+        if (now.0 + 1).is_multiple_of(MINUTES_PER_DAY) {
+            backlogs.push(stream.held().end - stream.readers()[0].position);
+        }
+    }
+    backlogs
+}
+
+proptest! {
+    #![proptest_config(config(200))]
+
+    #[test]
+    fn each_minimum_loses_nothing_and_one_less_does(scenario in stable_scenarios()) {
+        let stragglers = stragglers(&Pace::all(&scenario));
+        let minimum = EvenDay::new(&scenario).minimum(&stragglers, scenario.trim());
+
+        let arrivals = even(&scenario);
+        let groups: Vec<Group> = (scenario.groups().iter())
+            .map(|group| repeated(&scenario, group, group.rate(), TURNS))
+            .collect();
+        assert_least_limits(minimum, |policy| loses(&arrivals, &groups, policy, scenario.trim()));
+    }
+
+    #[test]
+    fn each_least_rate_is_enough_and_one_less_is_not(scenario in stable_scenarios(), percent in 0..50_u64) {
+        let budget = scenario.events() * percent / 100;
+        let (day, paces) = (EvenDay::new(&scenario), Pace::all(&scenario));
+        let plans = plan_groups(&day, &paces, scenario.trim(), Some(budget), None);
+
+        let arrivals = even(&scenario);
+        let days = scenario.days() as usize;
+        for (plan, group) in plans.iter().zip(scenario.groups()) {
+            let at = |rate| repeated(&scenario, group, rate, TURNS);
+            let is_stable = |rate| {
+                let backlogs = midnight_backlogs(&arrivals, at(rate));
+                backlogs[backlogs.len() - 1] == backlogs[backlogs.len() - 1 - days]
+            };
+            let drains = |rate| midnight_backlogs(&arrivals, at(rate)).iter().all(|&left| left == 0);
+            let fits = |rate| {
+                is_stable(rate) && !loses(&arrivals, &[at(rate)], Policy::Length(budget), scenario.trim())
+            };
+            let check = |rate: Option<u64>, is_enough: &dyn Fn(u64) -> bool| match rate {
+                Some(rate) => assert_least(rate, is_enough),
+                None => assert!(!is_enough(arrivals.total())),
+            };
+            check(plan.min_rate_stable, &is_stable);
+            check(plan.min_rate_drain, &drains);
+            check(plan.min_rate_for_budget, &fits);
+            assert_least_limits(plan.peak_lag.unwrap(), |policy| {
+                loses(&arrivals, &[at(group.rate())], policy, TrimOrder::AfterRead)
+            });
+        }
+    }
+
+    #[test]
+    fn one_pass_finds_the_worst_of_all_outages(
+        counts in vec(0..12_u64, 1..40),
+        rate in 0..12_u64,
+        pauses in vec((0..40_u32, 0..8_u32), 0..4),
+        outage in (0..50_u32).prop_map(Span::from_minutes),
+    ) {
+        let arrivals: Arrivals = counts.into_iter().collect();
+        let mut group = Group::new("group", rate).unwrap();
+        for (start, length) in pauses {
+            group.pause(Minute(start), Span::from_minutes(length));
+        }
+        let allowances: Vec<u64> = arrivals.minutes().map(|now| group.allowance(now)).collect();
+        let worst = after_outage(&positions(&arrivals, &allowances), &allowances, outage);
+
+        let minutes = 0..arrivals.end().0;
+        let limits = need(&arrivals, &worst, minutes.clone(), TrimOrder::BeforeRead);
+        assert_least_limits(limits, |policy| {
+            some_outage_loses(&arrivals, &group, outage, minutes.clone(), policy)
+        });
+    }
+
+    #[test]
+    fn a_longer_lead_in_finds_no_worse_outage(scenario in stable_scenarios(), minutes in 0..4_000_u32) {
+        let (day, outage) = (EvenDay::new(&scenario), Span::from_minutes(minutes));
+        for pace in Pace::all(&scenario) {
+            let steady = day.steady(&pace, outage);
+            let mut longer = steady.window;
+            longer.lead_in += 3 * pace.cycle();
+            prop_assert_eq!(steady.need_with(outage), day.play(&pace, longer).need_with(outage));
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(config(6))]
+
+    #[test]
+    fn the_longest_outage_is_survived_and_a_minute_more_is_not(
+        scenario in stable_scenarios().prop_filter("slow to try", |scenario| scenario.days() == 1),
+        minutes in 0..2_000_u32,
+    ) {
+        let (day, paces) = (EvenDay::new(&scenario), Pace::all(&scenario));
+        let outage = Span::from_minutes(minutes);
+        let limits = day.steady(&paces[0], outage).need_with(outage);
+        let longest = day.longest_outage(&paces[0], limits).unwrap().minutes();
+        prop_assert!(longest >= minutes);
+
+        let arrivals = even(&scenario);
+        let group = repeated(&scenario, &scenario.groups()[0], paces[0].rate, TURNS);
+        assert_least(u64::from(longest) + 1, |minutes| {
+            let outage = Span::from_minutes(minutes.try_into().unwrap());
+            let third_day = || 2 * MINUTES_PER_DAY..3 * MINUTES_PER_DAY;
+            let loses = |policy| some_outage_loses(&arrivals, &group, outage, third_day(), policy);
+            policies(limits).into_iter().any(loses)
+        });
+    }
+}
