@@ -15,6 +15,9 @@ fn checkout() -> Checkout {
 fn every_page_is_true() {
     let report = verify::run(&checkout(), Course::THIS, &default_options()).unwrap();
     assert!(report.passed(), "\n{report}{}", report.verdict());
+    // Deleting a frozen output must not be a way to change it.
+    let frozen = "byte for byte: daily-stream, entry-id, snowflake.";
+    assert!(report.to_string().contains(frozen), "\n{report}");
 }
 
 #[test]
