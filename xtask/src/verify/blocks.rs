@@ -44,7 +44,8 @@ fn misuse(block: &Block) -> Option<&'static str> {
     }
 }
 
-fn listing(checkout: &Checkout, file: &str, region: Option<&str>) -> Result<String> {
+/// The text of a file, or of one region of it, as a lesson shows it.
+pub(crate) fn listing(checkout: &Checkout, file: &str, region: Option<&str>) -> Result<String> {
     let source = checkout.read(file)?;
     let mut lines: Vec<&str> = source.lines().collect();
     if let Some(name) = region {

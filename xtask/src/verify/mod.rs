@@ -22,6 +22,7 @@ use anyhow::{Result, ensure};
 
 use crate::checkout::Checkout;
 use crate::page::Page;
+pub(crate) use blocks::listing;
 use failure::Failure;
 pub use report::Report;
 

@@ -2,6 +2,8 @@
 
 mod blocks;
 mod command_line;
+#[path = "../common/mod.rs"]
+mod common;
 mod links;
 mod outputs;
 mod pictures;

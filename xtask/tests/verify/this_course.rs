@@ -1,10 +1,10 @@
 use std::fs;
 use std::path::Path;
 
-use walkdir::WalkDir;
 use xtask::checkout::Checkout;
 use xtask::verify::{self, Course, Options};
 
+use crate::common::copy_sources;
 use crate::scratch::default_options;
 
 fn checkout() -> Checkout {
@@ -60,22 +60,4 @@ fn a_changed_model_constant_still_fails_after_blessing() {
         assert!(text.contains("xtask/documented/entry-id.txt:"), "{text}");
     }
     assert!(course() == before, "blessing changed the course");
-}
-
-fn copy_sources(from: &Path, to: &Path) {
-    let is_source = |entry: &walkdir::DirEntry| {
-        // Cargo tags its target folder, whatever that is called.
-        let is_built = entry.path().join("CACHEDIR.TAG").exists();
-        !is_built && entry.file_name() != "target" && entry.file_name() != ".git"
-    };
-    for entry in WalkDir::new(from).into_iter().filter_entry(is_source) {
-        let entry = entry.unwrap();
-        let copy = to.join(entry.path().strip_prefix(from).unwrap());
-        if entry.file_type().is_dir() {
-            fs::create_dir_all(copy).unwrap();
-        } else {
-            // `fs::copy` may keep the file's date, and Cargo would then reuse the last run's change.
-            fs::write(copy, fs::read(entry.path()).unwrap()).unwrap();
-        }
-    }
 }
