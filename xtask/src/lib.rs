@@ -7,6 +7,7 @@
 
 pub mod cargo;
 pub mod checkout;
+pub mod exercise;
 pub mod figures;
 pub mod page;
 pub mod pictures;

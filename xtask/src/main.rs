@@ -6,12 +6,14 @@ use std::process::ExitCode;
 use anyhow::{Result, ensure};
 use clap::Parser;
 use xtask::checkout::Checkout;
-use xtask::verify;
+use xtask::{exercise, verify};
 
 /// The course's own tasks.
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
+    /// Check your exercises, or get a hint or a solution
+    Exercise(exercise::Options),
     /// Check that the README and the lessons show what the code prints
     Verify(verify::Options),
 }
@@ -23,6 +25,13 @@ fn main() -> ExitCode {
 fn run(task: Task) -> Result<()> {
     let checkout = Checkout::containing(&std::env::current_dir()?)?;
     match task {
+        Task::Exercise(options) => {
+            if !exercise::run(&checkout, &options, &mut io::stdout())? {
+                // An unsolved exercise is no error, and the report has said all that there is.
+                std::process::exit(1);
+            }
+            Ok(())
+        }
         Task::Verify(options) => {
             let report = verify::run(&checkout, verify::Course::THIS, &options)?;
             let printed = write!(io::stdout(), "{report}");
