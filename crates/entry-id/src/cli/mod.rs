@@ -45,19 +45,38 @@ pub struct Options {
 }
 
 impl Options {
+    /// Each reading of the clock, with the id that it gives.
+    ///
+    /// # Errors
+    ///
+    /// If the readings use up every id.
+    pub fn ids(&self) -> Result<Vec<(u64, EntryId)>, IdsExhausted> {
+        let mut generator = IdGenerator::new();
+        let issue = |&now_ms| Ok((now_ms, generator.next_id(now_ms)?));
+        self.clock.0.iter().map(issue).collect()
+    }
+
+    /// The id to read after.
+    pub fn boundary(&self) -> EntryId {
+        self.after
+    }
+
+    /// The fields of the entry to weigh.
+    pub fn fields(&self) -> Vec<Field> {
+        match self.fields.as_slice() {
+            [] => ledger::sample_loan(),
+            fields => fields.to_vec(),
+        }
+    }
+
     /// What the program prints: the ids, a blank line, and the ledger.
     ///
     /// # Errors
     ///
     /// If the readings use up every id.
     pub fn report(&self) -> Result<String, IdsExhausted> {
-        let mut generator = IdGenerator::new();
-        let ids = self.clock.0.iter().map(|&now_ms| generator.next_id(now_ms));
-        let ids = ids.collect::<Result<Vec<_>, _>>()?;
-        let ledger = match self.fields.as_slice() {
-            [] => report::ledger(&ledger::sample_loan()),
-            fields => report::ledger(fields),
-        };
+        let ids: Vec<EntryId> = self.ids()?.into_iter().map(|(_, id)| id).collect();
+        let ledger = report::ledger(&self.fields());
         Ok(format!("{}\n{ledger}", report::ids(&ids, self.after)))
     }
 }
