@@ -3,7 +3,7 @@
 
 use entry_id::Field;
 
-#[cfg(feature = "cli")]
+#[cfg(feature = "clap")]
 use crate::spelling::{parse_days, parse_events, parse_seed};
 use crate::{Curve, Group, Pause, Policy, TrimOrder};
 
@@ -17,52 +17,52 @@ use crate::{Curve, Group, Pause, Policy, TrimOrder};
 /// # Ok::<(), daily_stream::ScenarioError>(())
 /// ```
 #[derive(Debug, Clone, Default, PartialEq)]
-#[cfg_attr(feature = "cli", derive(clap::Args), command(about = None, long_about = None))]
+#[cfg_attr(feature = "clap", derive(clap::Args), command(about = None, long_about = None))]
 pub struct Settings {
     /// Entries a day
-    #[cfg_attr(feature = "cli", arg(long, value_name = "N", value_parser = parse_events))]
-    #[cfg_attr(feature = "cli", arg(allow_hyphen_values = true))]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N", value_parser = parse_events))]
+    #[cfg_attr(feature = "clap", arg(allow_hyphen_values = true))]
     pub events: Option<u64>,
 
     /// Days to run
-    #[cfg_attr(feature = "cli", arg(long, value_name = "N", value_parser = parse_days))]
-    #[cfg_attr(feature = "cli", arg(allow_hyphen_values = true))]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N", value_parser = parse_days))]
+    #[cfg_attr(feature = "clap", arg(allow_hyphen_values = true))]
     pub days: Option<u32>,
 
     /// Decides the generated entries and any random arrivals
-    #[cfg_attr(feature = "cli", arg(long, value_name = "N", value_parser = parse_seed))]
-    #[cfg_attr(feature = "cli", arg(allow_hyphen_values = true))]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N", value_parser = parse_seed))]
+    #[cfg_attr(feature = "clap", arg(allow_hyphen_values = true))]
     pub seed: Option<u32>,
 
     /// How busy each part of the day is: 1, 24, 288 or any count of weights that divides 1,440
     #[cfg_attr(
-        feature = "cli",
+        feature = "clap",
         arg(long, value_name = "W,W,...", allow_hyphen_values = true)
     )]
     pub curve: Option<Curve>,
 
     /// Whether each minute gets its exact share, or a random count around it
-    #[cfg_attr(feature = "cli", arg(long, value_name = "even|poisson"))]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "even|poisson"))]
     pub arrivals: Option<ArrivalPattern>,
 
     /// A group and the most entries it reads in a minute; repeatable
-    #[cfg_attr(feature = "cli", arg(long = "group", value_name = "NAME=RATE"))]
+    #[cfg_attr(feature = "clap", arg(long = "group", value_name = "NAME=RATE"))]
     pub groups: Vec<Group>,
 
     /// Stops a group for a while; for a later day write "NAME@day 2 17:00+30m"; repeatable
-    #[cfg_attr(feature = "cli", arg(long = "pause", value_name = "NAME@17:00+30m"))]
+    #[cfg_attr(feature = "clap", arg(long = "pause", value_name = "NAME@17:00+30m"))]
     pub pauses: Vec<Pause>,
 
     /// What the stream keeps: none, length:N, duration:60m, safe or safe:N; repeatable
-    #[cfg_attr(feature = "cli", arg(long = "policy", value_name = "POLICY"))]
+    #[cfg_attr(feature = "clap", arg(long = "policy", value_name = "POLICY"))]
     pub policies: Vec<Policy>,
 
     /// When in each minute the stream is trimmed
-    #[cfg_attr(feature = "cli", arg(long, value_name = "after-read|before-read"))]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "after-read|before-read"))]
     pub trim: Option<TrimOrder>,
 
     /// A field of the sample that every entry is, in place of generated entries; repeatable
-    #[cfg_attr(feature = "cli", arg(long = "field", value_name = "NAME=VALUE"))]
+    #[cfg_attr(feature = "clap", arg(long = "field", value_name = "NAME=VALUE"))]
     pub fields: Vec<Field>,
 }
 

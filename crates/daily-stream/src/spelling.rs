@@ -81,7 +81,7 @@ fn parse_u32(text: &str, allowed: RangeInclusive<u64>) -> Result<u32, ParseError
     Ok(u32::try_from(count).expect("only ranges within `u32` are passed"))
 }
 
-#[cfg(feature = "cli")]
+#[cfg(feature = "clap")]
 pub(crate) fn parse_events(text: &str) -> Result<u64, ParseError> {
     Ok(parse_count_in(text, limits::EVENTS)?)
 }
@@ -90,7 +90,7 @@ pub(crate) fn parse_days(text: &str) -> Result<u32, ParseError> {
     parse_u32(text, limits::DAYS)
 }
 
-#[cfg(feature = "cli")]
+#[cfg(feature = "clap")]
 pub(crate) fn parse_seed(text: &str) -> Result<u32, ParseError> {
     parse_u32(text, 0..=u32::MAX.into())
 }
