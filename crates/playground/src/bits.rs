@@ -1,0 +1,137 @@
+//! Lesson 3's widget: the 64 bits of an id, and the shift and mask that give each field.
+
+use anyhow::{Result, bail, ensure};
+use maud::{Markup, html};
+use snowflake::{Base62, Field, Layout, ParseIdError, Snowflake, Utc};
+
+use crate::Values;
+use crate::command::Command;
+
+pub(crate) const SLOTS: &[&str] = &["fields", "working", "summary", "terminal"];
+
+/// The id that `snowflake` takes apart when it is given no arguments.
+const DOCUMENTED_ID: &str = "55264149504028672";
+
+pub(crate) fn controls() -> Markup {
+    html! {
+        label { span { "An id" } input name="id" value=(DOCUMENTED_ID); }
+        label {
+            span { "Layout" }
+            select name="layout" { @for layout in Layout::NAMED { option { (layout.name()) } } }
+        }
+        label {
+            span { "Written in" }
+            select name="notation" { option { "decimal" } option { "Base62" } }
+        }
+    }
+}
+
+pub(crate) fn draw(values: &Values) -> Result<Vec<(&'static str, Markup)>> {
+    let mut command = Command::new("snowflake");
+    command.argument("decode");
+    let id = read_id(values, &mut command)?;
+    let other_layout = values.changed("layout", Layout::default().name());
+    command.option("--layout", other_layout);
+    let layout: Layout = other_layout
+        .map(str::parse)
+        .transpose()?
+        .unwrap_or_default();
+    let timestamp_ms = layout.decode(id)?.timestamp_ms;
+
+    // The field that was chosen may belong to the layout before this one.
+    let fields: Vec<Field> = layout.fields().collect();
+    let is_chosen = |field: &Field| values.get("field") == Some(field.name());
+    let chosen = fields.iter().copied().find(is_chosen).unwrap_or(fields[0]);
+    let summary = html! {
+        p.tile { (chosen.name()) b { (chosen.read(id)) } }
+        p.tile { "Made at" b { (Utc(timestamp_ms)) } }
+        p.tile { "In Base62" b { (id.to_base62()) } }
+    };
+    let working = html! {
+        div.(colour(chosen)) {
+            (shift_and_mask(id, chosen))
+            @if chosen == fields[0] {
+                p.caption {
+                    (chosen.read(id)) " ticks × " (layout.tick_ms()) " ms + "
+                    (layout.epoch_ms()) " ms (the epoch) = " (timestamp_ms) " ms since 1970"
+                }
+            }
+        }
+    };
+    Ok(vec![
+        ("fields", choices(id, &layout, chosen)),
+        ("working", working),
+        ("summary", summary),
+        ("terminal", command.terminal(None)?),
+    ])
+}
+
+/// Parses the id, and adds it to the command without whatever was pasted round it.
+fn read_id(values: &Values, command: &mut Command) -> Result<Snowflake> {
+    let text = values.get("id").unwrap_or(DOCUMENTED_ID).trim();
+    ensure!(!text.is_empty(), "type an id, such as {DOCUMENTED_ID}");
+    if values.get("notation") == Some("Base62") {
+        let base62: Base62 = text.parse()?;
+        command.argument(base62.as_str());
+        command.argument("--base62");
+        return Ok(base62.id());
+    }
+    let id: Snowflake = match text.parse() {
+        Err(error @ ParseIdError::LooksLikeBase62(_)) => {
+            bail!("{error}: choose that under \"Written in\"")
+        }
+        parsed => parsed?,
+    };
+    command.argument(id.to_string());
+    Ok(id)
+}
+
+/// The id's bits, with a radio button for each field.
+fn choices(id: Snowflake, layout: &Layout, chosen: Field) -> Markup {
+    let unused = layout.unused_bits() as usize;
+    html! {
+        p.caption { "The 64 bits. Choose a field to see how it is read." }
+        div.fields role="radiogroup" aria-label="Field" {
+            @if unused > 0 { span.unused title="always 0" { span.bits { ("0".repeat(unused)) } } }
+            @for field in layout.fields() {
+                label.(colour(field)) style={ "flex-grow:" (field.bits()) } {
+                    span.bits aria-hidden="true" {
+                        (format!("{:01$b}", field.read(id), field.bits() as usize))
+                    }
+                    span {
+                        input type="radio" name="field" value=(field.name()) checked[field == chosen];
+                        (field.name())
+                    }
+                    small { (field.bits()) " bits" }
+                }
+            }
+        }
+    }
+}
+
+/// The steps of [`Field::read`], with the field's bits marked in each.
+fn shift_and_mask(id: Snowflake, field: Field) -> Markup {
+    let step = |name: String, number: u64, shift: u32| {
+        let digits = format!("{number:064b}");
+        let (above, rest) = digits.split_at((u64::BITS - shift - field.bits()) as usize);
+        let (marked, below) = rest.split_at(field.bits() as usize);
+        html! { dt { (name) } dd.bits { (above) mark { (marked) } (below) } }
+    };
+    let (shift, mask, value) = (field.shift(), field.mask(), field.read(id));
+    html! {
+        dl {
+            (step("id".to_owned(), id.get(), shift))
+            (step(format!(">> {shift}"), id.get() >> shift, 0))
+            (step(format!("& {mask:#X}"), mask, 0))
+            (step(format!("= {value}"), value, 0))
+        }
+    }
+}
+
+/// The class that colours a field. Whatever a layout calls its other fields, they are its node.
+fn colour(field: Field) -> &'static str {
+    match field.name() {
+        name @ ("timestamp" | "sequence") => name,
+        _ => "node",
+    }
+}

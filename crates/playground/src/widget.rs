@@ -1,0 +1,94 @@
+//! What the three widgets have in common.
+
+use std::collections::BTreeMap;
+use std::str::FromStr;
+
+use anyhow::{Context, Result};
+use maud::{Markup, html};
+
+use crate::{Values, bits, day, ids};
+
+/// HTML for the elements of a form that have a `data-slot`, by that attribute's value.
+pub type Slots = BTreeMap<&'static str, String>;
+
+/// One of the book's widgets. See the [crate's documentation](crate) for an example.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Widget {
+    /// Lesson 1: clock readings become ids, and fields become bytes.
+    EntryIds,
+    /// Lesson 2: the day, under other assumptions.
+    TheDay,
+    /// Lesson 3: the fields of a Snowflake.
+    DecodeBits,
+}
+
+impl Widget {
+    /// Every widget, in the order of the lessons.
+    pub const ALL: [Self; 3] = [Self::EntryIds, Self::TheDay, Self::DecodeBits];
+
+    /// What a page's mark calls it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::EntryIds => "entry-ids",
+            Self::TheDay => "the-day",
+            Self::DecodeBits => "decode-bits",
+        }
+    }
+
+    /// Its controls at their starting values, and its empty slots. It is hidden until it is drawn.
+    pub fn form(self) -> String {
+        let (title, controls, results) = match self {
+            Self::EntryIds => ("Entry ids", ids::controls(), ids::SLOTS),
+            Self::TheDay => ("The day", day::controls(), day::SLOTS),
+            Self::DecodeBits => ("Decode the bits", bits::controls(), bits::SLOTS),
+        };
+        let form = html! {
+            form.widget data-widget=(self.name()) aria-label=(title) autocomplete="off"
+                spellcheck="false" autocapitalize="off" hidden {
+                header {
+                    span.badge { "Try it" }
+                    strong { (title) }
+                    button type="reset" { "Reset" }
+                }
+                div.controls { (controls) }
+                p.error role="alert" {}
+                div.results {
+                    @for &slot in results {
+                        // A screen reader is told the gist of each change, not every cell.
+                        @let is_live = matches!(slot, "summary" | "goals");
+                        div data-slot=(slot) aria-live=[is_live.then_some("polite")] {}
+                    }
+                }
+            }
+        };
+        form.into_string()
+    }
+
+    /// Fills the slots. A control that `values` leaves out has its starting value.
+    ///
+    /// # Errors
+    ///
+    /// If the lesson's program would refuse a value. The message is for the reader.
+    pub fn draw(self, values: &Values) -> Result<Slots> {
+        values.check_length()?;
+        let slots: Vec<(&str, Markup)> = match self {
+            Self::EntryIds => ids::draw(values),
+            Self::TheDay => day::draw(values),
+            Self::DecodeBits => bits::draw(values),
+        }?;
+        let slots = slots.into_iter();
+        Ok(slots.map(|(name, html)| (name, html.into())).collect())
+    }
+}
+
+impl FromStr for Widget {
+    type Err = anyhow::Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        let found = Self::ALL.into_iter().find(|widget| widget.name() == name);
+        found.with_context(|| {
+            let names = Self::ALL.map(Self::name).join(", ");
+            format!("`{name}` is not a widget: choose from {names}")
+        })
+    }
+}

@@ -1,0 +1,167 @@
+//! The widgets, drawn natively. `xtask/tests/book` drives them in a browser.
+
+use playground::{Values, Widget};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+type Controls<'a> = &'a [(&'static str, &'a str)];
+
+fn slot(widget: Widget, name: &str, controls: Controls<'_>) -> String {
+    let values = controls.iter().copied().collect();
+    widget.draw(&values).unwrap()[name].clone()
+}
+
+fn error(widget: Widget, controls: Controls<'_>) -> String {
+    let values = controls.iter().copied().collect();
+    format!("{:#}", widget.draw(&values).unwrap_err())
+}
+
+fn goals_met(controls: Controls<'_>) -> Vec<&'static str> {
+    let html = slot(Widget::TheDay, "goals", controls);
+    let goals = ["goal-small", "goal-limit", "goal-pause", "goal-double"];
+    assert_eq!(html.matches("<li").count(), goals.len());
+    let met = goals.into_iter().filter(|goal| html.contains(goal));
+    met.collect()
+}
+
+#[test]
+fn every_slot_is_filled_and_has_a_place() {
+    for widget in Widget::ALL {
+        let (form, slots) = (widget.form(), widget.draw(&Values::default()).unwrap());
+        assert_eq!(form.matches("data-slot=").count(), slots.len());
+        for name in slots.keys() {
+            assert!(form.contains(&format!("data-slot=\"{name}\"")), "{name}");
+        }
+    }
+}
+
+#[test]
+fn the_command_names_only_what_has_changed() {
+    let command = |widget, controls, expected: &str| {
+        let terminal = slot(widget, "terminal", controls);
+        let expected = format!("<kbd>cargo run -p {expected}</kbd>");
+        assert!(terminal.contains(&expected), "{terminal}");
+    };
+    command(Widget::TheDay, &[("events", "600000")], "daily-stream");
+    command(
+        Widget::TheDay,
+        &[("pause", "30")],
+        "daily-stream -- --pause 'search index@17:00+30m'",
+    );
+    command(
+        Widget::EntryIds,
+        &[("after", " 1000-1 "), ("fields", "a=1\r\n\r\n b=2 \r\n")],
+        "entry-id -- --field 'a=1' --field 'b=2'",
+    );
+    command(
+        Widget::DecodeBits,
+        &[("id", " \"1,000\" "), ("layout", "discord")],
+        "snowflake -- decode 1000 --layout discord",
+    );
+}
+
+#[test]
+fn no_goal_is_met_at_the_start_or_without_traffic() {
+    assert_eq!(goals_met(&[]), [""; 0]);
+    assert_eq!(goals_met(&[("events", "0")]), [""; 0]);
+}
+
+#[test]
+fn each_goal_can_be_reached_alone() {
+    assert_eq!(goals_met(&[("search index", "850")]), ["goal-small"]);
+    assert_eq!(goals_met(&[("length", "89000")]), ["goal-limit"]);
+    assert_eq!(goals_met(&[("pause", "90")]), ["goal-pause"]);
+    let doubled = [
+        ("events", "1200000"),
+        ("overdue notice", "1300"),
+        ("search index", "1300"),
+    ];
+    assert_eq!(goals_met(&doubled), ["goal-double"]);
+}
+
+#[test]
+fn a_near_miss_meets_no_goal() {
+    for control in [
+        ("length", "88000"),
+        ("search index", "750"),
+        ("pause", "30"),
+        ("events", "1200000"),
+    ] {
+        assert_eq!(goals_met(&[control]), [""; 0], "{control:?}");
+    }
+}
+
+#[test]
+fn a_goal_stays_ticked() {
+    assert_eq!(goals_met(&[("goal-pause", "met")]), ["goal-pause"]);
+}
+
+#[test]
+fn a_chosen_field_shows_its_shift_mask_and_value() {
+    let working = slot(Widget::DecodeBits, "working", &[("field", "node")]);
+    for part in ["&gt;&gt; 12<", "&amp; 0x3FF<", "= 7<", "<mark>0000000111<"] {
+        assert!(working.contains(part), "{part} is not in {working}");
+    }
+}
+
+#[test]
+fn a_field_that_the_layout_lacks_gives_way_to_the_timestamp() {
+    let controls = [("field", "node"), ("layout", "mastodon")];
+    let fields = slot(Widget::DecodeBits, "fields", &controls);
+    assert!(fields.contains("value=\"timestamp\" checked"), "{fields}");
+}
+
+#[test]
+fn base62_gives_the_same_bits() {
+    let base62 = [("id", "0456qLH4via"), ("notation", "Base62")];
+    assert_eq!(
+        slot(Widget::DecodeBits, "working", &base62),
+        slot(Widget::DecodeBits, "working", &[])
+    );
+}
+
+#[test]
+fn bad_input_is_named() {
+    let long = "1,".repeat(5_001);
+    for (widget, control, expected) in [
+        (Widget::EntryIds, ("clock", "1, soon"), "`soon`"),
+        (Widget::EntryIds, ("clock", ""), "expected readings"),
+        (Widget::EntryIds, ("clock", &long), "at most 10,000"),
+        (Widget::EntryIds, ("after", "1-x"), "1-x"),
+        (Widget::EntryIds, ("fields", "loan"), "NAME=VALUE"),
+        (Widget::EntryIds, ("fields", " \n"), "needs a field"),
+        (Widget::TheDay, ("events", "9999999999"), "traffic: "),
+        (Widget::DecodeBits, ("id", ""), "type an id"),
+        (Widget::DecodeBits, ("id", "5.5E+16"), "already lost"),
+        (Widget::DecodeBits, ("id", "0456qLH4via"), "Written in"),
+    ] {
+        let message = error(widget, &[control]);
+        assert!(message.contains(expected), "{message}");
+        assert!(!message.contains("--help"), "{message}");
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 64,
+        rng_seed: RngSeed::Fixed(7),
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn typed_text_never_becomes_markup(before in "[a-z\"'&> ]{0,6}", value in "\\PC{0,12}") {
+        let fields = format!("{before}\"<img>={value}<img>");
+        let slots = Widget::EntryIds.draw(&Values::from_iter([("fields", fields)])).unwrap();
+        prop_assert!(slots["terminal"].contains("&quot;&lt;img&gt;"));
+        prop_assert!(slots.values().all(|html| !html.contains("<img")));
+    }
+
+    #[test]
+    fn all_64_bits_are_shown_exactly(id: u64, layout in "discord|instagram|mastodon") {
+        let controls = [("id", &*id.to_string()), ("layout", &layout)];
+        let working = slot(Widget::DecodeBits, "working", &controls);
+        let unmarked = working.replace("<mark>", "").replace("</mark>", "");
+        let bits = format!(">{id:064b}<");
+        prop_assert!(unmarked.contains(&bits));
+    }
+}
