@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::env;
+use std::ffi::OsStr;
 use std::path::PathBuf;
 use std::process::Command;
 
@@ -25,6 +26,7 @@ pub struct Program {
 #[derive(Deserialize)]
 struct Metadata {
     packages: Vec<Package>,
+    target_directory: PathBuf,
 }
 
 #[derive(Deserialize)]
@@ -48,7 +50,13 @@ struct Message {
 
 /// A `cargo` command that behaves as if it were typed in the checkout's root.
 pub fn command(checkout: &Checkout) -> Command {
-    let mut cargo = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+    let program = env::var_os("CARGO").unwrap_or_else(|| "cargo".into());
+    command_of(&program, checkout)
+}
+
+/// As [`command`], with the Cargo of another toolchain.
+pub fn command_of(program: &OsStr, checkout: &Checkout) -> Command {
+    let mut cargo = Command::new(program);
     cargo.current_dir(checkout.root());
     // The Cargo that started us describes this package in the environment. A build script that
     // watches one of these variables would run again each time the two took turns.
@@ -75,11 +83,20 @@ pub fn stdout_of(command: &mut Command) -> Result<String> {
     Ok(String::from_utf8(output.stdout)?)
 }
 
+fn metadata(checkout: &Checkout) -> Result<Metadata> {
+    let json = stdout_of(command(checkout).args(["metadata", "--no-deps", "--format-version=1"]))?;
+    Ok(serde_json::from_str(&json)?)
+}
+
+/// The folder that Cargo builds into.
+pub fn target_folder(checkout: &Checkout) -> Result<PathBuf> {
+    Ok(metadata(checkout)?.target_directory)
+}
+
 /// Every binary and example of the workspace.
 pub fn programs(checkout: &Checkout) -> Result<Vec<Program>> {
-    let json = stdout_of(command(checkout).args(["metadata", "--no-deps", "--format-version=1"]))?;
     let mut programs = Vec::new();
-    for package in serde_json::from_str::<Metadata>(&json)?.packages {
+    for package in metadata(checkout)?.packages {
         for target in package.targets {
             let is_example = target.kind == ["example"];
             if is_example || target.kind == ["bin"] {

@@ -5,6 +5,7 @@
     reason = "every error is a message for the person who ran the task"
 )]
 
+pub mod book;
 pub mod cargo;
 pub mod checkout;
 pub mod exercise;

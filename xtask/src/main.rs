@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use anyhow::{Result, ensure};
 use clap::Parser;
 use xtask::checkout::Checkout;
-use xtask::{exercise, verify};
+use xtask::{book, exercise, verify};
 
 /// The course's own tasks.
 #[derive(Parser)]
@@ -16,6 +16,8 @@ enum Task {
     Exercise(exercise::Options),
     /// Check that the README and the lessons show what the code prints
     Verify(verify::Options),
+    /// Build the lessons into a site with search and widgets, which opens from disk
+    Book(book::Options),
 }
 
 fn main() -> ExitCode {
@@ -38,6 +40,10 @@ fn run(task: Task) -> Result<()> {
             // The verdict comes first, so that a closed pipe cannot turn failure into success.
             ensure!(report.passed(), "{}", report.verdict());
             Ok(printed?)
+        }
+        Task::Book(options) => {
+            let front_page = book::build(&checkout, &options)?;
+            Ok(writeln!(io::stdout(), "{}", front_page.display())?)
         }
     }
 }

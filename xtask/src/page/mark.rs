@@ -1,6 +1,7 @@
 //! What the comments on a page say.
 
 use anyhow::{Context, Result, bail, ensure};
+use playground::Widget;
 
 use crate::checkout::resolve;
 
@@ -26,6 +27,8 @@ pub enum Claim {
     },
     /// It is taken on trust.
     Given,
+    /// It is a picture, and the book shows this widget in its place.
+    Widget(Widget),
 }
 
 /// The contents of a `run` mark.
@@ -87,8 +90,9 @@ impl Mark {
                     region: parts.next().map(str::to_owned),
                 }
             }
-            ("given" | "run" | "listing", _) => {
-                bail!("expected `given`, `run: NAME` or `listing: FILE#REGION`")
+            ("widget", Some(name)) => Claim::Widget(name.trim().parse()?),
+            ("given" | "run" | "listing" | "widget", _) => {
+                bail!("expected `given`, `run: NAME`, `listing: FILE#REGION` or `widget: NAME`")
             }
             _ => return Ok(None),
         };

@@ -9,8 +9,10 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use anyhow::Result;
+use percent_encoding::percent_decode_str;
+use playground::Widget;
 
-use crate::checkout::Checkout;
+use crate::checkout::{Checkout, resolve};
 pub use figure::{Figure, Quote};
 pub use mark::{Claim, Leeway, Run, Written};
 
@@ -27,6 +29,8 @@ pub struct Page {
     pub quotes: Vec<Quote>,
     /// Its links and images.
     pub links: Vec<Link>,
+    /// Its widgets, each with the paragraph that holds the picture which stands in for it.
+    pub widgets: Vec<(Widget, Range<usize>)>,
     /// The `#fragments` that lead into it.
     pub anchors: BTreeSet<String>,
     /// Marks that are malformed, misplaced or missing: where, and what is wrong.
@@ -55,10 +59,18 @@ pub struct Block {
 /// A link or an image.
 #[derive(Debug)]
 pub struct Link {
-    /// Where it starts.
-    pub offset: usize,
+    /// All of it, or the tag that opens it.
+    pub span: Range<usize>,
     /// Its address, as written.
     pub target: String,
+}
+
+impl Link {
+    /// Whether it leads to a file, rather than to another site.
+    pub fn is_relative(&self) -> bool {
+        let first_part = self.target.split(['/', '#', '?']).next();
+        !first_part.unwrap_or_default().contains(':') && !self.target.starts_with("//")
+    }
 }
 
 impl Page {
@@ -88,6 +100,15 @@ impl Page {
     /// The folder that its relative links start from.
     pub fn folder(&self) -> &str {
         self.file.rsplit_once('/').map_or("", |(folder, _)| folder)
+    }
+
+    /// The file of the checkout that one of its links leads to.
+    pub fn file_of(&self, link: &Link) -> Option<String> {
+        let path = link.target.split(['#', '?']).next();
+        match path.filter(|_| link.is_relative())? {
+            "" => Some(self.file.clone()),
+            path => resolve(self.folder(), &percent_decode_str(path).decode_utf8_lossy()),
+        }
     }
 
     /// Its file's name without `.md`, such as `02-daily-stream`.

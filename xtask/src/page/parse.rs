@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use playground::Widget;
 use pulldown_cmark::{BrokenLink, CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEnd};
 
 use super::figure::{Figure, MARKUP, Quote, byte_unit};
@@ -60,6 +61,9 @@ pub(super) fn parse(source: &str) -> Page {
 
 impl Reader<'_> {
     fn event(&mut self, event: Event<'_>, span: Span) {
+        if let (Event::Start(_), Some((offset, Claim::Widget(widget)))) = (&event, &self.pending) {
+            self.tie_widget(*offset, *widget, span.clone());
+        }
         match &event {
             Event::Html(_) | Event::End(TagEnd::HtmlBlock) | Event::Start(Tag::CodeBlock(_)) => {}
             Event::Start(Tag::Paragraph | Tag::List(_) | Tag::Table(_) | Tag::BlockQuote(_))
@@ -85,7 +89,7 @@ impl Reader<'_> {
                 ..
             }) => {}
             Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) => {
-                self.link(span.start, dest_url.into_string());
+                self.link(span, dest_url.into_string());
             }
             Event::Start(Tag::HtmlBlock) => self.html(span, true),
             Event::InlineHtml(_) => self.html(span, false),
@@ -115,8 +119,20 @@ impl Reader<'_> {
         self.page.faults.push((offset, message.into()));
     }
 
-    fn link(&mut self, offset: usize, target: String) {
-        self.page.links.push(Link { offset, target });
+    fn link(&mut self, span: Span, target: String) {
+        self.page.links.push(Link { span, target });
+    }
+
+    /// Gives the waiting widget its picture. The book hides that block, so it may hold no more.
+    fn tie_widget(&mut self, offset: usize, widget: Widget, block: Span) {
+        self.pending = None;
+        let text = self.source[block.clone()].trim();
+        if text.starts_with("![") && text.ends_with(')') {
+            self.page.widgets.push((widget, block));
+        } else {
+            let fault = "a widget's mark must be followed by a picture, in a paragraph of its own";
+            self.fault(offset, fault);
+        }
     }
 
     fn drop_pending(&mut self) {
@@ -203,7 +219,7 @@ impl Reader<'_> {
         }
         for (name, value) in html::attributes(tag) {
             match name.as_str() {
-                "href" | "src" => self.link(span.start, value),
+                "href" | "src" => self.link(span.clone(), value),
                 "id" | "name" => _ = self.page.anchors.insert(value),
                 _ => {}
             }

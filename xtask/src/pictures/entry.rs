@@ -8,6 +8,14 @@ use super::draw::{
 };
 
 pub(super) fn stream() -> Document {
+    stream_of(SAMPLE_READINGS)
+}
+
+pub(super) fn stream_of_a_restless_clock() -> Document {
+    stream_of([1000, 1000, 999, 998, 1001, 1000])
+}
+
+fn stream_of(readings: [u64; 6]) -> Document {
     let mut picture = card(
         720.0,
         190.0,
@@ -16,7 +24,7 @@ pub(super) fn stream() -> Document {
     .add(label((20.0, 30.0), "clock").set("fill", GREY))
     .add(label((20.0, 88.0), "entry id").set("fill", GREY));
     let mut generator = IdGenerator::new();
-    for (index, now_ms) in (0..).zip(SAMPLE_READINGS) {
+    for (index, now_ms) in (0..).zip(readings) {
         let id = generator.next_id(now_ms).expect("six ids are not too many");
         let x = 145.0 + 102.0 * f64::from(index);
         let colour = if id <= SAMPLE_BOUNDARY { GREY } else { BLUE };

@@ -17,6 +17,7 @@ pub type Picture = (&'static str, fn() -> svg::Document);
 #[rustfmt::skip]
 pub const PICTURES: &[Picture] = &[
     ("entry-stream.svg", entry::stream),
+    ("entry-restless.svg", entry::stream_of_a_restless_clock),
     ("entry-bytes.svg", entry::bytes),
     ("day-positions.svg", day::positions),
     ("snowflake-bits.svg", flake::bits),

@@ -4,46 +4,24 @@ use anyhow::{Context, Result, ensure};
 use percent_encoding::percent_decode_str;
 
 use super::{Failure, Scope};
-use crate::checkout::{is_markdown, resolve};
+use crate::checkout::is_markdown;
 use crate::page::{Link, Page};
 
 pub(super) fn check(scope: &Scope<'_>) -> Vec<Failure> {
     let mut failures = Vec::new();
     for page in &scope.pages {
-        for link in page.links.iter().filter(|link| is_relative(link)) {
+        for link in page.links.iter().filter(|link| link.is_relative()) {
             if let Err(error) = follow(scope, page, link) {
                 let message = format!("the link to `{}` is broken: {error:#}", link.target);
-                failures.push(Failure::on(page, link.offset, message));
+                failures.push(Failure::on(page, link.span.start, message));
             }
         }
     }
     failures
 }
 
-pub(super) fn is_relative(link: &Link) -> bool {
-    let first_part = link
-        .target
-        .split(['/', '#', '?'])
-        .next()
-        .unwrap_or_default();
-    !first_part.contains(':') && !link.target.starts_with("//")
-}
-
-/// The file of the checkout that `link` leads to.
-pub(super) fn file_of(page: &Page, link: &Link) -> Option<String> {
-    match link
-        .target
-        .split(['#', '?'])
-        .next()
-        .filter(|_| is_relative(link))?
-    {
-        "" => Some(page.file.clone()),
-        path => resolve(page.folder(), &percent_decode_str(path).decode_utf8_lossy()),
-    }
-}
-
 fn follow(scope: &Scope<'_>, page: &Page, link: &Link) -> Result<()> {
-    let file = file_of(page, link).context("it leads out of the checkout")?;
+    let file = page.file_of(link).context("it leads out of the checkout")?;
     ensure!(scope.checkout.path(&file).exists(), "there is no {file}");
     let Some((_, fragment)) = link.target.split_once('#').filter(|(_, f)| !f.is_empty()) else {
         return Ok(());

@@ -4,6 +4,7 @@
 //! its edit, and `--bless` applies those.
 
 mod blocks;
+mod contents;
 mod documented;
 mod failure;
 mod invocation;
@@ -126,6 +127,7 @@ fn check(checkout: &Checkout, course: Course, options: &Options) -> Result<Repor
         failures.extend(blocks::check(checkout, page));
     }
     failures.extend(links::check(&scope));
+    failures.extend(contents::check(&scope));
 
     // If a documented output has changed then so has the model, and none of its results is blessed.
     if !outputs.departures.is_empty() {

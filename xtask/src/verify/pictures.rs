@@ -5,18 +5,14 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use rayon::prelude::*;
 
-use super::{Failure, Scope, links};
+use super::{Failure, Scope};
 use crate::page::Claim;
 use crate::pictures::{FOLDER, Picture};
 
 pub(super) fn check(scope: &Scope<'_>, pictures: &[Picture]) -> Result<Vec<Failure>> {
     let pages = scope.pages.iter();
     let shown: BTreeSet<String> = pages
-        .flat_map(|page| {
-            page.links
-                .iter()
-                .filter_map(|link| links::file_of(page, link))
-        })
+        .flat_map(|page| page.links.iter().filter_map(|link| page.file_of(link)))
         .collect();
     let path = |name: &str| format!("{FOLDER}/{name}");
 

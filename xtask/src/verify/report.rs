@@ -4,7 +4,7 @@ use std::fmt;
 
 use lesson_io::Table;
 
-use super::{Failure, Scope, links};
+use super::{Failure, Scope};
 use crate::page::Claim;
 
 /// The longest diff that is shown whole. A redrawn picture can differ in thousands of lines.
@@ -47,13 +47,10 @@ impl Report {
                     }
                     Some(Claim::Run(_)) => commands += 1,
                     Some(Claim::Listing { .. }) => listings += 1,
-                    Some(Claim::Given) | None => {}
+                    Some(Claim::Given | Claim::Widget(_)) | None => {}
                 }
             }
-            let files = page
-                .links
-                .iter()
-                .filter_map(|link| links::file_of(page, link));
+            let files = page.links.iter().filter_map(|link| page.file_of(link));
             let (pictures, links): (Vec<_>, Vec<_>) =
                 files.partition(|file| file.starts_with(crate::pictures::FOLDER));
             let counts = [

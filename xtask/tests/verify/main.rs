@@ -1,6 +1,7 @@
 //! `cargo xtask verify` passes on this checkout, and fails on small courses that are broken on purpose.
 
 mod blocks;
+mod book;
 mod command_line;
 #[path = "../common/mod.rs"]
 mod common;

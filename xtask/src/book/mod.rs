@@ -1,0 +1,65 @@
+//! `cargo xtask book`: the lessons as a static site that opens from disk.
+//!
+//! The pages are written for a reader of the repository. They are staged as mdBook needs them,
+//! beside the widgets' WebAssembly, and mdBook does the rest.
+
+mod source;
+mod stage;
+mod wasm;
+
+use std::fs;
+use std::path::PathBuf;
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::cargo::{self, stdout_of};
+use crate::checkout::Checkout;
+pub use stage::stage;
+
+/// The book's table of contents.
+pub const CONTENTS: &str = "lessons/SUMMARY.md";
+
+/// What to do with the book once it is built.
+#[derive(Debug, Clone, clap::Args)]
+pub struct Options {
+    /// Open the book in your browser
+    #[arg(long)]
+    pub open: bool,
+}
+
+/// Builds the book under Cargo's target folder, and says where its front page is.
+pub fn build(checkout: &Checkout, options: &Options) -> Result<PathBuf> {
+    check_mdbook()?;
+    let folder = cargo::target_folder(checkout)?.join("book");
+    let mut files = stage(checkout)?;
+    let script = wasm::script(checkout, &folder.join("wasm"))?;
+    files.insert("src/playground.js".to_owned(), script);
+
+    let (staged, site) = (folder.join("staged"), folder.join("site"));
+    if staged.exists() {
+        fs::remove_dir_all(&staged)
+            .with_context(|| format!("cannot clear {}", staged.display()))?;
+    }
+    for (file, text) in files {
+        let path = staged.join(file);
+        (path.parent().map_or(Ok(()), fs::create_dir_all))
+            .and_then(|()| fs::write(&path, text))
+            .with_context(|| format!("cannot write {}", path.display()))?;
+    }
+
+    let mut mdbook = Command::new("mdbook");
+    mdbook.arg("build").arg(&staged).arg("-d").arg(&site);
+    mdbook.args(options.open.then_some("--open"));
+    let status = mdbook.env("MDBOOK_LOG", "warn").status()?;
+    ensure!(status.success(), "mdbook could not build the book");
+    Ok(site.join("index.html"))
+}
+
+fn check_mdbook() -> Result<()> {
+    const NEED: &str = "the book needs mdBook 0.5: run `cargo install mdbook --locked`";
+    let version = stdout_of(Command::new("mdbook").arg("--version")).context(NEED)?;
+    let is_too_old = version.contains("v0.4.");
+    ensure!(!is_too_old, "{NEED}, to replace {}", version.trim());
+    Ok(())
+}

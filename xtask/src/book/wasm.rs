@@ -1,0 +1,51 @@
+//! Builds the `playground` crate as WebAssembly, and wraps it in a script.
+
+use std::path::Path;
+use std::process::Command;
+use std::{env, fs};
+
+use anyhow::{Context, Result, ensure};
+use base64::prelude::{BASE64_STANDARD, Engine};
+
+use crate::cargo::{self, stdout_of};
+use crate::checkout::Checkout;
+
+const TARGET: &str = "wasm32-unknown-unknown";
+const PROFILE: &str = "widgets";
+
+/// A page that was opened from disk may not fetch a file, but it may load a script.
+pub(super) fn script(checkout: &Checkout, target_folder: &Path) -> Result<String> {
+    let mut cargo = toolchain(checkout)?;
+    cargo.args(["rustc", "-p", "playground", "--crate-type", "cdylib"]);
+    cargo.args(["--target", TARGET, "--profile", PROFILE]);
+    let status = cargo.arg("--target-dir").arg(target_folder).status();
+    let status = status.with_context(|| format!("cannot start {}", cargo.get_program().display()));
+    ensure!(status?.success(), "the widgets do not compile");
+
+    let file = target_folder.join(format!("{TARGET}/{PROFILE}/playground.wasm"));
+    let module = fs::read(&file).with_context(|| format!("cannot read {}", file.display()))?;
+    let base64 = BASE64_STANDARD.encode(module);
+    Ok(format!("window.playgroundWasm = \"{base64}\";\n"))
+}
+
+/// The Cargo that started us, or the one that `WASM_CARGO` names with the `rustc` beside it.
+fn toolchain(checkout: &Checkout) -> Result<Command> {
+    let (mut cargo, rustc) = match env::var_os("WASM_CARGO") {
+        Some(cargo) => (
+            cargo::command_of(&cargo, checkout),
+            Path::new(&cargo).with_file_name("rustc").into(),
+        ),
+        None => (
+            cargo::command(checkout),
+            env::var_os("RUSTC").unwrap_or_else(|| "rustc".into()),
+        ),
+    };
+    let question = ["--print", "target-libdir", "--target", TARGET];
+    let library = stdout_of(Command::new(&rustc).args(question))?;
+    ensure!(
+        Path::new(library.trim()).is_dir(),
+        "the widgets need Rust's WebAssembly target: run `rustup target add {TARGET}`"
+    );
+    cargo.env("RUSTC", rustc);
+    Ok(cargo)
+}

@@ -1,0 +1,80 @@
+//! What verify checks for the book, and how pages are staged for it. Neither needs mdBook.
+
+use std::collections::BTreeMap;
+
+use crate::scratch::{PAGE, Scratch};
+
+const CONTENTS: &str = "lessons/SUMMARY.md";
+
+fn with_book(page: &str) -> Scratch {
+    let scratch = Scratch::with_page(page);
+    scratch.write(CONTENTS, "[Home](../README.md)\n\n- [Demo](01-demo.md)\n");
+    scratch.write("README.md", "# Home\n\n[Start](lessons/01-demo.md)\n");
+    scratch.write("lessons/book.toml", "");
+    scratch.write("lessons/day.svg", "<svg/>");
+    scratch
+}
+
+fn staged(page: &str) -> BTreeMap<String, String> {
+    xtask::book::stage(&with_book(page).checkout).unwrap()
+}
+
+#[test]
+fn a_page_that_the_contents_leave_out_fails() {
+    let scratch = with_book("# Demo\n");
+    scratch.passes();
+    scratch.write("lessons/reference/new.md", "# New\n");
+    scratch.fails_with(&["lessons/reference/new.md:1:", CONTENTS]);
+}
+
+#[test]
+fn a_widget_must_exist_and_have_a_picture() {
+    let scratch = with_book("<!-- widget: the-day -->\n![The day](day.svg)\n");
+    scratch.passes();
+    for (page, fault) in [
+        (
+            "<!-- widget: day -->\n![a](day.svg)\n",
+            "choose from entry-ids",
+        ),
+        (
+            "<!-- widget: the-day -->\nWords.\n",
+            "followed by a picture",
+        ),
+        (
+            "<!-- widget: the-day -->\n![a](day.svg)\nWords.\n",
+            "of its own",
+        ),
+        (
+            "<!-- widget: the-day -->\n```sh\nls\n```\n",
+            "followed by a picture",
+        ),
+        ("<!-- widget: the-day -->\n", "not followed by a block"),
+    ] {
+        scratch.write(PAGE, page);
+        scratch.fails_with(&["01-demo.md:1:", fault]);
+    }
+}
+
+#[test]
+fn each_kind_of_link_leads_to_a_staged_file() {
+    let files = staged(
+        "[`../src/main.rs`](../src/main.rs#L2-L3) [b](../README.md#home) [c][c] ![d](day.svg)\n\
+         <a href=\"../Cargo.toml\">e</a> [f](https://example.com/x.md)\n\n[c]: ../src\n",
+    );
+    assert_eq!(
+        files["src/01-demo.md"],
+        "[`../src/main.rs`](source/src/main.rs.md#L2) [b](index.md#home) [c][c] ![d](day.svg)\n\
+         <a href=\"source/Cargo.toml.md\">e</a> [f](https://example.com/x.md)\n\n[c]: source/src.md\n"
+    );
+    assert!(files["src/index.md"].contains("[Start](01-demo.md)"));
+    assert!(files["src/source/src.md"].contains("(<../source/src/main.rs.md>)"));
+    assert!(files["src/source/src/main.rs.md"].contains("id=\"L2\""));
+    assert!(files["src/SUMMARY.md"].contains("(<source/Cargo.toml.md>)"));
+    assert_eq!(files["src/day.svg"], "<svg/>");
+}
+
+#[test]
+fn a_listing_is_not_left_for_mdbook_to_run_or_shorten() {
+    let files = staged("```rust\n# shown\n```\n");
+    assert_eq!(files["src/01-demo.md"], "```rs\n# shown\n```\n");
+}
