@@ -11,7 +11,7 @@ use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 
 use crate::cargo::{self, stdout_of};
 use crate::checkout::Checkout;
@@ -58,7 +58,8 @@ pub fn build(checkout: &Checkout, options: &Options) -> Result<PathBuf> {
 
 fn check_mdbook() -> Result<()> {
     const NEED: &str = "the book needs mdBook 0.5: run `cargo install mdbook --locked`";
-    let version = stdout_of(Command::new("mdbook").arg("--version")).context(NEED)?;
+    let version = stdout_of(Command::new("mdbook").arg("--version"));
+    let version = version.map_err(|error| anyhow!("{error:#}\n{NEED}"))?;
     let is_too_old = version.contains("v0.4.");
     ensure!(!is_too_old, "{NEED}, to replace {}", version.trim());
     Ok(())
