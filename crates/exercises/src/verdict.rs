@@ -19,7 +19,8 @@ const PANIC_ADVICE: [(&str, &str); 10] = [
     ),
     (
         "with overflow",
-        "A number grew too large for its type. Look for a step that could use a smaller number, or a `checked_` method.",
+        "A number grew too large for its type. Look for a step that could use a smaller number, or \
+         a `checked_` method.",
     ),
     (
         "char boundary",
@@ -35,19 +36,19 @@ const PANIC_ADVICE: [(&str, &str); 10] = [
     ),
     (
         "by zero",
-        "Something was divided by 0. What should this input give?",
+        "Something was divided by 0. This input is valid, so handle that case.",
     ),
     (
         "divisor of zero",
-        "Something was divided by 0. What should this input give?",
+        "Something was divided by 0. This input is valid, so handle that case.",
     ),
     (
         "`None` value",
-        "There was nothing to unwrap. What should this input give?",
+        "There was nothing to unwrap. This input is valid, so handle the `None`.",
     ),
     (
         "`Err` value",
-        "This input gives an error that was unwrapped. What should it give?",
+        "An error was unwrapped. This input is valid, so avoid the `Err` or handle it.",
     ),
 ];
 
@@ -104,7 +105,7 @@ impl Fault {
             Self::Wrong {
                 misconception: Some(text),
                 ..
-            } => &format!("A likely mistake, and not the only one: {text}"),
+            } => &format!("A likely mistake, and perhaps not the only one: {text}"),
             Self::Wrong { .. } => "Work this input by hand, then follow your code with `dbg!`.",
             Self::Panicked(message) => {
                 let mut known = PANIC_ADVICE.iter();

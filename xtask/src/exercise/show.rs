@@ -23,7 +23,7 @@ pub(super) fn attempt(checkout: &Checkout, attempt: &Attempt) -> String {
             format!("Not yet: it does not compile.\n\n{}\n", errors.trim_end())
         }
         State::Judged(verdict) if attempt.is_solved() => {
-            format!("{verdict}\nSee ours, explained: {COMMAND} solution {number}\n")
+            format!("{verdict}\n{}", see_ours(number))
         }
         State::Judged(verdict) => format!("{verdict}\nGet a hint: {COMMAND} hint {number}\n"),
     };
@@ -34,12 +34,10 @@ pub(super) fn attempt(checkout: &Checkout, attempt: &Attempt) -> String {
 pub(super) fn progress(checkout: &Checkout, unsolved: Option<&Attempt>) -> String {
     let solved = unsolved.map_or(ALL.len(), |attempt| attempt.exercise.number - 1);
     let rest = unsolved.map_or(ALL_SOLVED.to_owned(), |first| attempt(checkout, first));
-    match solved {
-        0 => rest,
-        _ => format!(
-            "Exercise {solved} is solved. See ours, explained: {COMMAND} solution {solved}\n\n{rest}"
-        ),
+    if solved == 0 {
+        return rest;
     }
+    format!("Exercise {solved} is solved. {}\n{rest}", see_ours(solved))
 }
 
 /// Where to go after a pass.
@@ -107,6 +105,10 @@ pub(super) fn solution(checkout: &Checkout, exercise: &Exercise) -> Result<Strin
         heading(exercise),
         fill(exercise.explanation)
     ))
+}
+
+fn see_ours(number: usize) -> String {
+    format!("See ours, explained: {COMMAND} solution {number}\n")
 }
 
 fn heading(exercise: &Exercise) -> String {

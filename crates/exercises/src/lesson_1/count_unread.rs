@@ -20,10 +20,10 @@ pub(crate) const EXERCISE: Exercise = Exercise {
         "Tuples compare from the left, as ids do. Count the ids whose `(ms, seq)` is greater \
          than that of the position, and not equal to it.",
     ],
-    explanation: "A tuple compares its first numbers, and its second only on a tie, which is the order \
-         of ids. `>` leaves the boundary out, and does not need the position's own entry to \
-         exist. In a real program, parse an id once where it comes in, and pass an `EntryId` \
-         from there on: then nobody can compare its text by accident.",
+    explanation: "A tuple compares its first numbers, and its second only on a tie, which is the \
+        order of ids. `>` leaves the boundary out, and does not need the position's own entry to \
+        exist. In a real program, parse an id once where it comes in, and pass an `EntryId` from \
+        there on: then nobody can compare its text by accident.",
     check: &CHECK,
 };
 
@@ -58,18 +58,18 @@ fn count_unread(ids: &[&str], position: &str) -> usize {
 const MISTAKES: &[Mistake<Answer>] = &[
     Mistake {
         answer: |ids, position| ids.iter().filter(|&&id| id > position).count(),
-        misconception: "you compare the ids as text. Text is compared a character at a time, so \"9\" \
-             comes after \"10\". Compare two numbers.",
+        misconception: "you compare the ids as text. Text is compared a character at a time, so \
+            \"9\" comes after \"10\". Compare two numbers.",
     },
     Mistake {
         answer: |ids, position| count_where(ids, position, |id, position| id >= position),
-        misconception: "you count the entry at the position. The group has read that one already, so the \
-             boundary is left out.",
+        misconception: "you count the entry at the position. The group has read that one already, \
+            so the boundary is left out.",
     },
     Mistake {
         answer: |ids, position| count_where(ids, position, |id, position| id.ms > position.ms),
-        misconception: "you compare only the milliseconds. Entries of one millisecond are told apart by \
-             their sequence.",
+        misconception: "you compare only the milliseconds. Entries of one millisecond are told \
+            apart by their sequence.",
     },
     Mistake {
         answer: |ids, position| {
@@ -77,8 +77,8 @@ const MISTAKES: &[Mistake<Answer>] = &[
                 id.ms > position.ms || id.seq > position.seq
             })
         },
-        misconception: "you let a larger sequence win even in an earlier millisecond. The sequence only \
-             breaks a tie.",
+        misconception: "you let a larger sequence win even in an earlier millisecond. The sequence \
+            only breaks a tie.",
     },
     Mistake {
         answer: |ids, position| {
@@ -86,13 +86,23 @@ const MISTAKES: &[Mistake<Answer>] = &[
                 (id.ms, id.seq.to_string()) > (position.ms, position.seq.to_string())
             })
         },
-        misconception: "you compare the milliseconds as numbers, but the sequences as text. The eleventh \
-             entry of a millisecond then sorts before the tenth.",
+        misconception: "your sequences do not compare as whole numbers. As text, or as the digits \
+             after a decimal point, 10 comes before 9.",
     },
     Mistake {
         answer: |ids, position| ids.iter().skip_while(|&&id| id != position).skip(1).count(),
-        misconception: "you look for the position among the ids, and it may not be there. An id marks a \
-             place even when its entry has gone: compare, do not search.",
+        misconception: "you look for the position among the ids, and it may not be there. An id \
+            marks a place even when its entry has gone: compare, do not search.",
+    },
+    Mistake {
+        answer: |ids, position| {
+            let joined = |id: &str| id.replace('-', "").parse::<u64>().ok();
+            ids.iter()
+                .filter(|id| joined(id) > joined(position))
+                .count()
+        },
+        misconception: "you join the two parts into one number, so a longer sequence makes an id \
+            ten times as large. Keep them apart, and compare the milliseconds first.",
     },
 ];
 

@@ -20,11 +20,10 @@ pub(crate) const EXERCISE: Exercise = Exercise {
         "If a reading is greater than the last id's `ms`, the new id is that reading with \
          sequence 0. In every other case keep `ms`, and add 1 to `seq`.",
     ],
-    explanation: "A loop that applies the lesson's rule to each reading is just as right. This version \
-         shows what the rule comes to. An id's time is the highest reading so far, and its \
-         sequence counts the entries since that reading was first seen, whatever the clock said \
-         for them. So after a step back, an id no longer tells you exactly when its entry \
-         arrived.",
+    explanation: "A loop that applies the lesson's rule to each reading is just as right. This \
+        version shows what the rule comes to. An id's time is the highest reading so far, and its \
+        sequence counts the entries since that reading was first seen, whatever the clock said for \
+        them. So after a step back, an id no longer tells you exactly when its entry arrived.",
     check: &CHECK,
 };
 
@@ -57,9 +56,9 @@ fn last_id(last: EntryId, readings: &[u64]) -> EntryId {
 const MISTAKES: &[Mistake<Answer>] = &[
     Mistake {
         answer: |last, readings| follow(last, readings, |last, now| (now, now != last.ms)),
-        misconception: "you start a new sequence whenever the reading differs from the last id. When the \
-             clock steps back, so do your ids, and they may repeat. Start again only when the \
-             clock is ahead.",
+        misconception: "you start a new sequence whenever the reading differs from the last id. \
+            When the clock steps back, so do your ids, and they may repeat. Start again only when \
+            the clock is ahead.",
     },
     Mistake {
         answer: |last, readings| {
@@ -67,18 +66,18 @@ const MISTAKES: &[Mistake<Answer>] = &[
                 (now.max(last.ms), now != last.ms)
             })
         },
-        misconception: "when the clock steps back you keep the millisecond, but reset the sequence. That \
-             id has been issued already. Count on.",
+        misconception: "when the clock steps back you keep the millisecond, but reset the \
+            sequence. That id has been issued already. Count on.",
     },
     Mistake {
         answer: |last, readings| follow(last, readings, |last, now| (now, now > last.ms)),
-        misconception: "when the clock steps back you count on, but take its earlier millisecond. Keep the \
-             last id's, so that ids only rise.",
+        misconception: "when the clock steps back you count on, but take its earlier millisecond. \
+            Keep the last id's, so that ids only rise.",
     },
     Mistake {
         answer: |last, readings| follow(last, readings, |last, now| (now.max(last.ms), false)),
-        misconception: "you never start the sequence again. It counts the entries within one millisecond, \
-             from 0.",
+        misconception: "you never start the sequence again. It counts the entries within one \
+            millisecond, from 0.",
     },
     Mistake {
         answer: |last, readings| {
@@ -86,8 +85,8 @@ const MISTAKES: &[Mistake<Answer>] = &[
                 (now.max(last.ms), now >= last.ms)
             })
         },
-        misconception: "you start the sequence again when the clock stands still. Two entries in one \
-             millisecond then share an id.",
+        misconception: "you start the sequence again when the clock stands still. Two entries in \
+            one millisecond then share an id.",
     },
     Mistake {
         answer: |last, readings| {
@@ -97,8 +96,8 @@ const MISTAKES: &[Mistake<Answer>] = &[
                 last_id(EntryId::MIN, readings)
             }
         },
-        misconception: "you start from nothing, as a new generator would. The clock may be level with \
-             `last` or behind it, so carry on from there.",
+        misconception: "you start from nothing, as a new generator would. The clock may be level \
+            with `last` or behind it, so carry on from there.",
     },
     Mistake {
         answer: |last, readings| {
@@ -113,8 +112,15 @@ const MISTAKES: &[Mistake<Answer>] = &[
             }
             id
         },
-        misconception: "you compare each reading with the one before. A clock that has stepped back can \
-             move forward and still be behind. Compare it with the last id's millisecond.",
+        misconception: "you compare each reading with the one before. A clock that has stepped \
+            back can move forward and still be behind. Compare it with the last id's millisecond.",
+    },
+    Mistake {
+        answer: |last, readings| {
+            let id = last_id(last, readings);
+            EntryId::new(id.ms, id.seq + u64::from(id.ms > last.ms))
+        },
+        misconception: "your sequence starts from 1 in a new millisecond. It starts from 0.",
     },
 ];
 

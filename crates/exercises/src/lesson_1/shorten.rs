@@ -22,10 +22,10 @@ pub(crate) const EXERCISE: Exercise = Exercise {
         "Start from the room, or from the value's length if that is less. Step back until \
          `value.is_char_boundary(end)`, and return `&value[..end]`.",
     ],
-    explanation: "`len` and slices count bytes, which is what memory is measured in; `chars` counts \
-         something else. The two agree in ASCII, so this fault passes every test written in \
-         English. A cut inside a character would not be UTF-8, so Rust panics there, and we \
-         step back to the start of that character.",
+    explanation: "`len` and slices count bytes, which is what memory is measured in; `chars` \
+        counts something else. The two agree in ASCII, so this fault passes every test written in \
+        English. A cut inside a character would not be UTF-8, so Rust panics there, and we step \
+        back to the start of that character.",
     check: &CHECK,
 };
 
@@ -60,20 +60,20 @@ fn shorten<'a>(name: &str, value: &'a str, limit: usize) -> &'a str {
 const MISTAKES: &[Mistake<Answer>] = &[
     Mistake {
         answer: |name, value, limit| first_characters(value, limit - OVERHEAD - name.len()),
-        misconception: "you count the characters of the value, and the limit is in bytes. In UTF-8 an \
-             accented letter takes two, and a Japanese character three.",
+        misconception: "you count the characters of the value, and the limit is in bytes. In UTF-8 \
+            an accented letter takes two, and a Japanese character three.",
     },
     Mistake {
         answer: |name, value, limit| {
             first_characters(value, limit - OVERHEAD - name.chars().count())
         },
-        misconception: "you count characters, and the limit is in bytes. In UTF-8 an accented letter takes \
-             two, and a Japanese character three.",
+        misconception: "you count characters, and the limit is in bytes. In UTF-8 an accented \
+            letter takes two, and a Japanese character three.",
     },
     Mistake {
         answer: |name, value, limit| shorten("", value, limit - name.chars().count()),
-        misconception: "you count the characters of the name. It is text like any other, and `len` gives \
-             its bytes.",
+        misconception: "you count the characters of the name. It is text like any other, and `len` \
+            gives its bytes.",
     },
     Mistake {
         answer: |_, value, limit| shorten("", value, limit),
@@ -81,17 +81,18 @@ const MISTAKES: &[Mistake<Answer>] = &[
     },
     Mistake {
         answer: |name, value, limit| shorten(name, value, limit + POINTER_BYTES),
-        misconception: "you are one pointer short. The metadata has one to the next entry, and the field \
-             has one to its text.",
+        misconception: "you are one pointer short. The metadata has one to the next entry, and the \
+            field has one to its text.",
     },
     Mistake {
         answer: |name, value, limit| shorten(name, value, limit + METADATA_BYTES),
-        misconception: "you leave out the metadata: the entry's id, and its pointer to the next entry.",
+        misconception: "you leave out the metadata: the entry's id, and its pointer to the next \
+            entry.",
     },
     Mistake {
         answer: |name, value, limit| shorten(name, value, limit + OVERHEAD),
-        misconception: "you count only the text. The ledger adds the metadata, and a pointer for the \
-             field.",
+        misconception: "you count only the text. The ledger adds the metadata, and a pointer for \
+            the field.",
     },
     Mistake {
         answer: |name, value, limit| {
@@ -104,8 +105,8 @@ const MISTAKES: &[Mistake<Answer>] = &[
                     .count(),
             )
         },
-        misconception: "you keep a character that starts within the limit and ends past it. All of its \
-             bytes must fit.",
+        misconception: "you keep a character that starts within the limit and ends past it. All of \
+            its bytes must fit.",
     },
 ];
 

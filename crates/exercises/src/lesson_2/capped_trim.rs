@@ -21,10 +21,10 @@ pub(crate) const EXERCISE: Exercise = Exercise {
         "The head is the larger of the slowest position and `tail.saturating_sub(cap)`. Each \
          group misses `head.saturating_sub(position)`.",
     ],
-    explanation: "The entries held are the `min` of the backlog and the cap, which is why `min` comes to \
-         mind. But the head is the tail less the entries held, and subtracting turns that `min` \
-         into a `max`. With `min` the stream would keep whichever is more: it would never lose \
-         an entry, and the cap would never cap anything.",
+    explanation: "The entries held are the `min` of the backlog and the cap, which is why `min` \
+        comes to mind. But the head is the tail less the entries held, and subtracting turns that \
+        `min` into a `max`. With `min` the stream would keep whichever is more: it would never \
+        lose an entry, and the cap would never cap anything.",
     check: &CHECK,
 };
 
@@ -59,36 +59,36 @@ const MISTAKES: &[Mistake<Answer>] = &[
         answer: |tail, positions, cap| {
             trim_to(slowest(positions).min(tail.saturating_sub(cap)), positions)
         },
-        misconception: "you take the `min` of the two heads. \"At most\" limits the entries held, and \
-             holding fewer means starting later: take the `max`.",
+        misconception: "you take the `min` of the two heads. \"At most\" limits the entries held, \
+            and holding fewer means starting later: take the `max`.",
     },
     Mistake {
         answer: |_, positions, cap| trim_to(slowest(positions).min(cap), positions),
-        misconception: "you compare the cap with a position. The cap is a count of entries, back from the \
-             tail.",
+        misconception: "you compare the cap with a position. The cap is a count of entries, back \
+            from the tail.",
     },
     Mistake {
         answer: |_, positions, _| trim_to(slowest(positions), positions),
-        misconception: "you ignore the cap. Once it is reached it wins, even though a group then misses \
-             entries.",
+        misconception: "you ignore the cap. Once it is reached it wins, even though a group then \
+            misses entries.",
     },
     Mistake {
         answer: |tail, positions, cap| trim_to(tail.saturating_sub(cap), positions),
-        misconception: "you always keep as many as the cap allows, which is only a length. Entries that \
-             every group has read can go.",
+        misconception: "you always keep as many as the cap allows, which is only a length. Entries \
+            that every group has read can go.",
     },
     Mistake {
         answer: |tail, positions, cap| {
             let fastest = positions.iter().copied().fold(0, u64::max);
             trim_to(fastest.max(tail.saturating_sub(cap)), positions)
         },
-        misconception: "you trim up to the fastest group. An entry must stay until the slowest has read \
-             it.",
+        misconception: "you trim up to the fastest group. An entry must stay until the slowest has \
+            read it.",
     },
     Mistake {
         answer: |tail, positions, cap| capped_trim(tail, &[slowest(positions)], cap),
-        misconception: "you count what the slowest group misses, and no other. Every group behind the new \
-             head misses entries.",
+        misconception: "you count what the slowest group misses, and no other. Every group behind \
+            the new head misses entries.",
     },
 ];
 

@@ -20,10 +20,10 @@ pub(crate) const EXERCISE: Exercise = Exercise {
         "Each minute, the backlog becomes `(backlog + arrived).saturating_sub(rate)`. Remember \
          the minute whenever that beats the peak so far.",
     ],
-    explanation: "One line is the whole model of a group: add the arrivals, take off the rate, stop at \
-         0. Because the backlog carries over, it peaks at the end of a busy stretch, later than \
-         the traffic does. Because it stops at 0, a quiet night is no help with a busy \
-         afternoon. Lesson 5 is built on this line.",
+    explanation: "One line is the whole model of a group: add the arrivals, take off the rate, \
+        stop at 0. Because the backlog carries over, it peaks at the end of a busy stretch, later \
+        than the traffic does. Because it stops at 0, a quiet night is no help with a busy \
+        afternoon. Lesson 5 is built on this line.",
     check: &CHECK,
 };
 
@@ -60,16 +60,16 @@ const MISTAKES: &[Mistake<Answer>] = &[
         answer: |arrivals, rate| {
             first_peak(arrivals.iter().map(|arrived| arrived.saturating_sub(rate)))
         },
-        misconception: "you take each minute by itself, so your peak is that of the traffic. What is not \
-             read carries over, and the backlog grows as long as arrivals exceed the rate.",
+        misconception: "you take each minute by itself, so your peak is that of the traffic. What \
+            is not read carries over, and the backlog grows as long as arrivals exceed the rate.",
     },
     Mistake {
         answer: |arrivals, rate| {
             let (busiest, _) = first_peak(arrivals.iter().copied());
             (busiest, peak_backlog(arrivals, rate).1)
         },
-        misconception: "you give the busiest minute. The backlog goes on growing after it, as long as \
-             arrivals exceed the rate.",
+        misconception: "you give the busiest minute. The backlog goes on growing after it, as long \
+            as arrivals exceed the rate.",
     },
     Mistake {
         answer: |arrivals, rate| {
@@ -78,8 +78,8 @@ const MISTAKES: &[Mistake<Answer>] = &[
                 arrived.saturating_sub(rate * minutes as u64)
             }))
         },
-        misconception: "you let the group save up its quiet minutes. It cannot read an entry that has not \
-             arrived, so a backlog never goes below 0.",
+        misconception: "you let the group save up its quiet minutes. It cannot read an entry that \
+            has not arrived, so a backlog never goes below 0.",
     },
     Mistake {
         answer: |arrivals, rate| {
@@ -87,8 +87,8 @@ const MISTAKES: &[Mistake<Answer>] = &[
                 backlog.saturating_sub(rate) + arrived
             }))
         },
-        misconception: "you count the backlog before the group has read this minute's entries. They \
-             arrive, it reads, and then you count.",
+        misconception: "you count the backlog before the group has read this minute's entries. \
+            They arrive, it reads, and then you count.",
     },
     Mistake {
         answer: |arrivals, rate| {
@@ -96,8 +96,8 @@ const MISTAKES: &[Mistake<Answer>] = &[
                 backlog + arrived.saturating_sub(rate)
             }))
         },
-        misconception: "your backlog never shrinks. In a quiet minute the group spends the rest of its \
-             rate on catching up.",
+        misconception: "your backlog never shrinks. In a quiet minute the group spends the rest of \
+            its rate on catching up.",
     },
     Mistake {
         answer: |arrivals, rate| {
@@ -109,8 +109,8 @@ const MISTAKES: &[Mistake<Answer>] = &[
                 .max_by_key(|&(_, backlog)| backlog)
                 .unwrap_or_default()
         },
-        misconception: "on a tie you give the last minute, as `>=` and `max_by_key` do. The peak is the \
-             first minute with the most.",
+        misconception: "on a tie you give the last minute, as `>=` and `max_by_key` do. The peak \
+            is the first minute with the most.",
     },
 ];
 

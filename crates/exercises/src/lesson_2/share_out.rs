@@ -20,10 +20,10 @@ pub(crate) const EXERCISE: Exercise = Exercise {
          that, less what you have handed out. Stay in whole numbers: a float can land just \
          below one.",
     ],
-    explanation: "Rounding each minute makes a new error each time, and the errors add up. Rounding the \
-         running total keeps the error below one entry at every moment, and the last total is \
-         exact. The lesson's method gets the total right too, and keeps each single minute \
-         nearer its share. Both multiply before they divide, so that nothing is rounded twice.",
+    explanation: "Rounding each minute makes a new error each time, and the errors add up. \
+        Rounding the running total keeps the error below one entry at every moment, and the last \
+        total is exact. The lesson's method gets the total right too, and keeps each single minute \
+        nearer its share. Both multiply before they divide, so that nothing is rounded twice.",
     check: &CHECK,
 };
 
@@ -63,13 +63,13 @@ const MISTAKES: &[Mistake<Answer>] = &[
                 (2 * entries * weight + all) / (2 * all)
             })
         },
-        misconception: "you round each minute by itself. The errors do not cancel, so entries vanish or \
-             appear. Round the running total, and take differences.",
+        misconception: "you round each minute by itself. The errors do not cancel, so entries \
+            vanish or appear. Round the running total, and take differences.",
     },
     Mistake {
         answer: rounded_down,
-        misconception: "you round each minute down by itself, so the fractions are lost, and entries with \
-             them. Round the running total, and take differences.",
+        misconception: "you round each minute down by itself, so the fractions are lost, and \
+            entries with them. Round the running total, and take differences.",
     },
     Mistake {
         answer: |entries, weights| {
@@ -77,14 +77,14 @@ const MISTAKES: &[Mistake<Answer>] = &[
             counts[weights.len() - 1] += entries - counts.iter().sum::<u64>();
             counts
         },
-        misconception: "you save all that is left over for the last minute. The total is right, but the \
-             day ends with a burst that is not in the curve. Each entry is due as soon as the \
-             fractions add up to it.",
+        misconception: "you save all that is left over for the last minute. The total is right, \
+            but the day ends with a burst that is not in the curve. Each entry is due as soon as \
+            the fractions add up to it.",
     },
     Mistake {
         answer: |entries, weights| each(weights, |weight, all| entries / all * weight),
-        misconception: "you divide before you multiply, and whole numbers lose their fraction at once. \
-             Multiply first, and divide last.",
+        misconception: "you divide before you multiply, and whole numbers lose their fraction at \
+            once. Multiply first, and divide last.",
     },
     Mistake {
         answer: |entries, weights| {
@@ -96,8 +96,14 @@ const MISTAKES: &[Mistake<Answer>] = &[
                 })
                 .collect()
         },
-        misconception: "you return the running totals. Each minute's count is the step from the total \
-             before.",
+        misconception: "you return the running totals. Each minute's count is the step from the \
+            total before.",
+    },
+    Mistake {
+        answer: in_floats,
+        misconception: "your method is right, but you add up floats. A total that should be whole \
+             can come out just below, and rounding down then loses an entry. Stay in \
+             whole numbers: multiply first, and divide last.",
     },
 ];
 
@@ -108,6 +114,22 @@ fn each(weights: &[u64], count: impl Fn(u64, u64) -> u64) -> Vec<u64> {
 
 fn rounded_down(entries: u64, weights: &[u64]) -> Vec<u64> {
     each(weights, |weight, all| entries * weight / all)
+}
+
+#[expect(
+    clippy::cast_possible_truncation,
+    clippy::cast_sign_loss,
+    reason = "it is the mistake"
+)]
+fn in_floats(entries: u64, weights: &[u64]) -> Vec<u64> {
+    let all = weights.iter().sum::<u64>() as f64;
+    let mut due = 0.0;
+    let count = |&weight| {
+        let before = due as u64;
+        due += (entries * weight) as f64 / all;
+        due as u64 - before
+    };
+    weights.iter().map(count).collect()
 }
 
 /// Puts each entry in the first minute by whose end it is due.

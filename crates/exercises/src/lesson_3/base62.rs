@@ -20,10 +20,10 @@ pub(crate) const EXERCISE: Exercise = Exercise {
          the rest.",
         "Take exactly 11 digits, even once the rest is 0, and put the highest first.",
     ],
-    explanation: "Text order matches number order on three conditions: the digits are in the order of \
-         their bytes, the highest comes first, and all texts are equally long. Lesson 1's ids \
-         broke the third. An unpadded Base62 breaks it too, but only on the day that ids gain a \
-         digit, which may be years after the tests passed.",
+    explanation: "Text order matches number order on three conditions: the digits are in the order \
+        of their bytes, the highest comes first, and all texts are equally long. Lesson 1's ids \
+        broke the third. An unpadded Base62 breaks it too, but only on the day that ids gain a \
+        digit, which may be years after the tests passed.",
     check: &CHECK,
 };
 
@@ -48,18 +48,18 @@ fn base62(id: u64) -> String {
 const MISTAKES: &[Mistake<Answer>] = &[
     Mistake {
         answer: unpadded,
-        misconception: "you do not pad. A shorter text then sorts by its first digit, and \"z\", which is \
-             61, comes after \"10\", which is 62. Give every id the same width.",
+        misconception: "you do not pad. A shorter text then sorts by its first digit, and \"z\", \
+            which is 61, comes after \"10\", which is 62. Give every id the same width.",
     },
     Mistake {
         answer: |id| format!("{:0>1}", unpadded(id)),
-        misconception: "you do not pad, so texts differ in length, and \"z\", which is 61, comes after \
-             \"10\", which is 62. Give every id the same width.",
+        misconception: "you do not pad, so texts differ in length, and \"z\", which is 61, comes \
+            after \"10\", which is 62. Give every id the same width.",
     },
     Mistake {
         answer: |id| format!("{:0<11}", unpadded(id)),
-        misconception: "you pad on the right, which multiplies the number. Zeros change nothing only on \
-             the left.",
+        misconception: "you pad on the right, which multiplies the number. Zeros change nothing \
+            only on the left.",
     },
     Mistake {
         answer: |id| format!("{:>11}", unpadded(id)),
@@ -67,29 +67,35 @@ const MISTAKES: &[Mistake<Answer>] = &[
     },
     Mistake {
         answer: |id| base62(id).chars().rev().collect(),
-        misconception: "your digits are backwards. Remainders come lowest first, but text sorts by its \
-             first character, so that must be the highest.",
+        misconception: "your digits are backwards. Remainders come lowest first, but text sorts by \
+            its first character, so that must be the highest.",
     },
     Mistake {
-        answer: |id| {
-            base62(id)
-                .chars()
-                .map(|digit| {
-                    if digit.is_ascii_lowercase() {
-                        digit.to_ascii_uppercase()
-                    } else {
-                        digit.to_ascii_lowercase()
-                    }
-                })
-                .collect()
-        },
-        misconception: "your small letters come before your capitals. Text sorts by its bytes, and in \
-             ASCII \"Z\" comes before \"a\".",
+        answer: |id| swap_case(&base62(id)),
+        misconception: "your small letters come before your capitals. Text sorts by its bytes, and \
+            in ASCII \"Z\" comes before \"a\".",
+    },
+    Mistake {
+        answer: |id| swap_case(&unpadded(id)),
+        misconception: "your small letters come before your capitals, and you do not pad. Text \
+            sorts as the ids do only if the digits are in the order of their bytes, and all texts \
+            are equally long.",
     },
 ];
 
 fn unpadded(id: u64) -> String {
     base62(id).trim_start_matches('0').to_owned()
+}
+
+fn swap_case(text: &str) -> String {
+    let swap = |digit: char| {
+        if digit.is_ascii_lowercase() {
+            digit.to_ascii_uppercase()
+        } else {
+            digit.to_ascii_lowercase()
+        }
+    };
+    text.chars().map(swap).collect()
 }
 
 fn case(id: u64) -> Case<Answer> {

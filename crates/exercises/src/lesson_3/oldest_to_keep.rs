@@ -47,8 +47,8 @@ fn oldest_to_keep(now_ms: u64, max_age_ms: u64) -> u64 {
 const MISTAKES: &[Mistake<Answer>] = &[
     Mistake {
         answer: |now_ms, max_age_ms| (now_ms - max_age_ms) << 22,
-        misconception: "you forget the epoch. An id's time counts from 2024, not from 1970, so your limit \
-             lies 54 years ahead and the clean-up deletes every job.",
+        misconception: "you forget the epoch. An id's time counts from 2024, not from 1970, so \
+            your limit lies 54 years ahead and the clean-up deletes every job.",
     },
     Mistake {
         answer: |now_ms, max_age_ms| oldest_to_keep(now_ms, max_age_ms) >> 22,
@@ -56,16 +56,23 @@ const MISTAKES: &[Mistake<Answer>] = &[
     },
     Mistake {
         answer: |now_ms, max_age_ms| oldest_to_keep(now_ms, max_age_ms) >> 10,
-        misconception: "you shift by the sequence's 12 bits alone. The node's 10 lie below the time too.",
+        misconception: "you shift by the sequence's 12 bits alone. The node's 10 lie below the \
+            time too.",
     },
     Mistake {
         answer: |now_ms, max_age_ms| oldest_to_keep(now_ms, max_age_ms) | ((1 << 22) - 1),
-        misconception: "you fill the low bits with ones, which gives that millisecond's last id. Its other \
-             jobs must stay too, so take its first.",
+        misconception: "you fill the low bits with ones, which gives that millisecond's last id. \
+            Its other jobs must stay too, so take its first.",
     },
     Mistake {
         answer: |now_ms, max_age_ms| oldest_to_keep(now_ms + 1, max_age_ms),
-        misconception: "you start one millisecond late. A job that is exactly `max_age_ms` old stays.",
+        misconception: "you start one millisecond late. A job that is exactly `max_age_ms` old \
+            stays.",
+    },
+    Mistake {
+        answer: |now_ms, max_age_ms| (now_ms - max_age_ms) << 12,
+        misconception: "you forget the epoch, and the node's 10 bits. An id's time counts from \
+            2024, and lies above both the node and the sequence.",
     },
 ];
 

@@ -20,10 +20,10 @@ pub(crate) const EXERCISE: Exercise = Exercise {
         "Add `count` to the sequence. Divide by 4,096: the quotient is added to the time, and \
          the remainder is the new sequence. Then pack the three again.",
     ],
-    explanation: "Time and sequence count together like the hours and minutes of a clock, but the node \
-         sits between them, so a plain `+` carries into the wrong field. A mask hides the \
-         overflow and repeats an id. The only safe place for the carry is the time, and a real \
-         generator must then wait until its clock shows that time.",
+    explanation: "Time and sequence count together like the hours and minutes of a clock, but the \
+        node sits between them, so a plain `+` carries into the wrong field. A mask hides the \
+        overflow and repeats an id. The only safe place for the carry is the time, and a real \
+        generator must then wait until its clock shows that time.",
     check: &CHECK,
 };
 
@@ -54,26 +54,27 @@ fn skip_ahead(id: u64, count: u64) -> u64 {
 const MISTAKES: &[Mistake<Answer>] = &[
     Mistake {
         answer: |id, count| (id & !0xFFF) | ((id + count) & 0xFFF),
-        misconception: "you mask the sequence and keep the time, so the 4,097th id of a millisecond is a \
-             duplicate of its first. When the sequence is spent, the time must move on.",
+        misconception: "you mask the sequence and keep the time, so the 4,097th id of a \
+            millisecond is a duplicate of its first. When the sequence is spent, the time must \
+            move on.",
     },
     Mistake {
         answer: |id, count| id + count,
-        misconception: "you let the sequence carry into the node's bits. That id belongs to another node, \
-             which may make it too. The carry must go to the time.",
+        misconception: "you let the sequence carry into the node's bits. That id belongs to \
+            another node, which may make it too. The carry must go to the time.",
     },
     Mistake {
         answer: |id, count| (id & !0xFFF) | ((id & 0xFFF) + count),
-        misconception: "your sequence outgrows its 12 bits, and spills into the node's. When the sequence \
-             is spent, the time must move on.",
+        misconception: "your sequence outgrows its 12 bits, and spills into the node's. When the \
+            sequence is spent, the time must move on.",
     },
     Mistake {
         answer: |id, count| {
             let slot = (id & 0xFFF) + count;
             (id & !0xFFF) + ((slot / 4095) << 22) + slot % 4095
         },
-        misconception: "you give a millisecond 4,095 ids. That is the largest sequence, but they start at \
-             0, so there are 4,096.",
+        misconception: "you give a millisecond 4,095 ids. That is the largest sequence, but they \
+            start at 0, so there are 4,096.",
     },
     Mistake {
         answer: |id, count| {

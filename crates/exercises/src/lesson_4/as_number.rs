@@ -19,10 +19,10 @@ pub(crate) const EXERCISE: Exercise = Exercise {
          could try the journey that the value will make.",
         "Parse the value, print the number, and keep it only if that gives the same text.",
     ],
-    explanation: "The rule is that the value reads back the same, so the surest test is to read it back. \
-         A list of special cases is easy to leave one short. The stream's own version looks at \
-         the digits instead, because printing every value would slow each append, and this \
-         check has just compared the two.",
+    explanation: "The rule is that the value reads back the same, so the surest test is to read it \
+        back. A list of special cases is easy to leave one short. The stream's own version looks \
+        at the digits instead, because printing every value would slow each append, and this check \
+        has just compared the two.",
     check: &CHECK,
 };
 
@@ -57,8 +57,8 @@ fn as_number(value: &str) -> Option<i64> {
 const MISTAKES: &[Mistake<Answer>] = &[
     Mistake {
         answer: |value| value.parse().ok(),
-        misconception: "you store whatever parses. Several texts parse to the same number, and only one of \
-             them comes back when it is printed.",
+        misconception: "you store whatever parses. Several texts parse to the same number, and \
+            only one of them comes back when it is printed.",
     },
     Mistake {
         answer: |value| {
@@ -67,16 +67,18 @@ const MISTAKES: &[Mistake<Answer>] = &[
                 .ok()
                 .filter(|_| value == "0" || !value.starts_with('0'))
         },
-        misconception: "you catch a leading zero, but a sign can be lost too, or hide a zero behind it. Is \
-             there one test that catches every such text?",
+        misconception: "you catch a leading zero, but a sign can be lost too, or hide a zero \
+            behind it. Is there one test that catches every such text?",
     },
     Mistake {
         answer: |value| as_number(value).filter(|&number| number != 0),
-        misconception: "you refuse every text that starts with a zero. \"0\" itself reads back exactly.",
+        misconception: "you refuse every text that starts with a zero. \"0\" itself reads back \
+            exactly.",
     },
     Mistake {
         answer: |value| as_number(value).filter(|&number| number >= 0),
-        misconception: "you refuse negative numbers. They read back exactly, so they can be stored.",
+        misconception: "you refuse negative numbers. They read back exactly, so they can be \
+            stored.",
     },
     Mistake {
         answer: |value| {
@@ -85,8 +87,8 @@ const MISTAKES: &[Mistake<Answer>] = &[
                 .ok()
                 .filter(|_| value.bytes().all(|byte| byte.is_ascii_digit()))
         },
-        misconception: "you store any run of digits, and nothing else. Leading zeros do not come back when \
-             a number is printed, but a minus sign does.",
+        misconception: "you store any run of digits, and nothing else. Leading zeros do not come \
+            back when a number is printed, but a minus sign does.",
     },
 ];
 

@@ -23,11 +23,11 @@ pub(crate) const EXERCISE: Exercise = Exercise {
          Any other has finished with the ids up to its position, that one included. Count them, \
          and take the least count.",
     ],
-    explanation: "Reading moves a group's position at once, before the work is done. So the position \
-         alone overstates what the group has finished with, and a trim up to it removes the \
-         very entries that a crashed worker needs again. The two boundaries differ: the entry \
-         at a position may go, and a pending one may not. One forgotten entry holds back the \
-         whole stream.",
+    explanation: "Reading moves a group's position at once, before the work is done. So the \
+        position alone overstates what the group has finished with, and a trim up to it removes \
+        the very entries that a crashed worker needs again. The two boundaries differ: the entry \
+        at a position may go, and a pending one may not. One forgotten entry holds back the whole \
+        stream.",
     check: &CHECK,
 };
 
@@ -59,8 +59,8 @@ fn removable(ids: &[EntryId], groups: &[Group]) -> usize {
 const MISTAKES: &[Mistake<Answer>] = &[
     Mistake {
         answer: |ids, groups| slowest(ids, groups, |id, group| id <= group.position),
-        misconception: "you trim past an entry that is not acknowledged. If its worker has crashed, the \
-             entry must be read again, and only its id would be left.",
+        misconception: "you trim past an entry that is not acknowledged. If its worker has \
+            crashed, the entry must be read again, and only its id would be left.",
     },
     Mistake {
         answer: |ids, groups| {
@@ -68,8 +68,8 @@ const MISTAKES: &[Mistake<Answer>] = &[
                 id <= *group.pending.first().unwrap_or(&group.position)
             })
         },
-        misconception: "you remove the oldest pending entry itself. A position is finished with, but a \
-             pending entry is still needed.",
+        misconception: "you remove the oldest pending entry itself. A position is finished with, \
+            but a pending entry is still needed.",
     },
     Mistake {
         answer: |ids, groups| {
@@ -77,8 +77,8 @@ const MISTAKES: &[Mistake<Answer>] = &[
                 id < *group.pending.first().unwrap_or(&group.position)
             })
         },
-        misconception: "you keep the entry at a group's position. The group has read it, so unless it is \
-             pending it can go.",
+        misconception: "you keep the entry at a group's position. The group has read it, so unless \
+            it is pending it can go.",
     },
     Mistake {
         answer: |ids, groups| {
@@ -96,24 +96,24 @@ const MISTAKES: &[Mistake<Answer>] = &[
             let last = groups.iter().min_by_key(|group| group.position);
             last.map_or(0, |group| removable(ids, std::slice::from_ref(group)))
         },
-        misconception: "you ask only the group with the lowest position. One that is further on may have \
-             an older entry pending.",
+        misconception: "you ask only the group with the lowest position. One that is further on \
+            may have an older entry pending.",
     },
     Mistake {
         answer: |ids, groups| {
             let is_finished = |id: &&EntryId| groups.iter().all(|group| is_done(**id, group));
             ids.iter().filter(is_finished).count() * usize::from(!groups.is_empty())
         },
-        misconception: "you count acknowledged entries that lie after a pending one. A trim removes only \
-             from the start, so it stops at the first entry that is needed.",
+        misconception: "you count acknowledged entries that lie after a pending one. A trim \
+            removes only from the start, so it stops at the first entry that is needed.",
     },
     Mistake {
         answer: |ids, groups| {
             let each = groups.chunks(1).map(|group| removable(ids, group));
             each.max().unwrap_or(0)
         },
-        misconception: "you trim as far as the fastest group allows. An entry must stay until every group \
-             has finished with it.",
+        misconception: "you trim as far as the fastest group allows. An entry must stay until \
+            every group has finished with it.",
     },
     Mistake {
         answer: |ids, groups| {
@@ -123,8 +123,8 @@ const MISTAKES: &[Mistake<Answer>] = &[
                 removable(ids, groups)
             }
         },
-        misconception: "with no groups you remove everything. Nobody has read those entries, and the first \
-             group may be created a moment later.",
+        misconception: "with no groups you remove everything. Nobody has read those entries, and \
+            the first group may be created a moment later.",
     },
 ];
 
@@ -147,7 +147,7 @@ fn slowest(ids: &[EntryId], groups: &[Group], can_go: fn(EntryId, &Group) -> boo
     groups.iter().map(count).min().unwrap_or(0)
 }
 
-/// Trims lesson 4's stream. Each group is given as the milliseconds of its position and pending ids.
+/// Asks lesson 4's stream. Ids are given as milliseconds, and a group as its position and pending.
 fn case(entries: &[u64], groups: &[(u64, Vec<u64>)]) -> Case<Answer> {
     let id = |&ms: &u64| EntryId::new(ms, 0);
     let ids: Vec<EntryId> = entries.iter().map(id).collect();

@@ -19,10 +19,10 @@ pub(crate) const EXERCISE: Exercise = Exercise {
         "Or work from the other end: add up blocks from the newest, until you have at least \
          `length` entries or run out.",
     ],
-    explanation: "Dropping a whole block is cheap, while trimming inside one means working through its \
-         entries. That is why `~` is faster. It keeps at least what an exact trim keeps, so it \
-         never makes a group miss more, and it costs less than one block of extra memory. A \
-         real server also limits how much one call removes, so a large trim may take several.",
+    explanation: "Dropping a whole block is cheap, while trimming inside one means working through \
+        its entries. That is why `~` is faster. It keeps at least what an exact trim keeps, so it \
+        never makes a group miss more, and it costs less than one block of extra memory. A real \
+        server also limits how much one call removes, so a large trim may take several.",
     check: &CHECK,
 };
 
@@ -58,25 +58,25 @@ fn trim_roughly(blocks: &[u64], length: u64) -> u64 {
 const MISTAKES: &[Mistake<Answer>] = &[
     Mistake {
         answer: |blocks, length| length.min(blocks.iter().sum()),
-        misconception: "you trim exactly. With `~` a block is never split, so the stream may hold more \
-             than the length.",
+        misconception: "you trim exactly. With `~` a block is never split, so the stream may hold \
+            more than the length.",
     },
     Mistake {
         answer: |blocks, length| sizes(blocks).find(|&held| held <= length).unwrap_or(0),
-        misconception: "you remove blocks until the stream is within the length. That takes entries which \
-             an exact trim would keep: `~` errs by keeping more, never fewer.",
+        misconception: "you remove blocks until the stream is within the length. That takes \
+            entries which an exact trim would keep: `~` errs by keeping more, never fewer.",
     },
     Mistake {
         answer: |blocks, length| trim_roughly(blocks, length + 1),
-        misconception: "you keep a block whose removal would leave exactly `length` entries. That is \
-             enough, so it can go.",
+        misconception: "you keep a block whose removal would leave exactly `length` entries. That \
+            is enough, so it can go.",
     },
     Mistake {
         answer: |blocks, length| {
             trim_roughly(&blocks.iter().rev().copied().collect::<Vec<_>>(), length)
         },
-        misconception: "you remove the newest blocks. The oldest come first in `blocks`, and those are the \
-             ones to go.",
+        misconception: "you remove the newest blocks. The oldest come first in `blocks`, and those \
+            are the ones to go.",
     },
     Mistake {
         answer: |blocks, length| {
@@ -88,13 +88,13 @@ const MISTAKES: &[Mistake<Answer>] = &[
             }
             held
         },
-        misconception: "you pass over a block that must stay, and remove a smaller one after it. That \
-             leaves a hole: a trim stops at the first block that it keeps.",
+        misconception: "you pass over a block that must stay, and remove a smaller one after it. \
+            That leaves a hole: a trim stops at the first block that it keeps.",
     },
     Mistake {
         answer: |blocks, length| blocks.iter().sum::<u64>() - trim_roughly(blocks, length),
-        misconception: "you return the entries removed, as the server does. The task asks for those still \
-             held.",
+        misconception: "you return the entries removed, as the server does. The task asks for \
+            those still held.",
     },
 ];
 

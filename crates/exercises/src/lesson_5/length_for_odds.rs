@@ -19,10 +19,10 @@ pub(crate) const EXERCISE: Exercise = Exercise {
         "The length must cover the next peak in that order, the one at index `bad_days`. If \
          there is none, 0 will do.",
     ],
-    explanation: "A setting is a bet on the worst days, so it comes from the edge of the spread, and the \
-         average says little about it. The answer is exact only for the days that you played. \
-         Fresh days will beat it about as often as you allowed, or a little more, so a promise \
-         about rare days needs many trials and some room on top.",
+    explanation: "A setting is a bet on the worst days, so it comes from the edge of the spread, \
+        and the average says little about it. The answer is exact only for the days that you \
+        played. Fresh days will beat it about as often as you allowed, or a little more, so a \
+        promise about rare days needs many trials and some room on top.",
     check: &CHECK,
 };
 
@@ -52,29 +52,31 @@ fn length_for_odds(peaks: &[u64], bad_days: usize) -> u64 {
 const MISTAKES: &[Mistake<Answer>] = &[
     Mistake {
         answer: |peaks, _| peaks.iter().sum::<u64>() / peaks.len() as u64,
-        misconception: "you take the average peak. About half of all days lie above it, so that length is \
-             a coin toss.",
+        misconception: "you take the average peak. About half of all days lie above it, so that \
+            length is a coin toss.",
     },
     Mistake {
         answer: |peaks, _| length_for_odds(peaks, 0),
-        misconception: "you cover the worst day of all. That is safe, but not the least: `bad_days` of \
-             them may lose entries.",
+        misconception: "you cover the worst day of all. That is safe, but not the least: \
+            `bad_days` of them may lose entries.",
     },
     Mistake {
         answer: |peaks, bad_days| length_for_odds(peaks, bad_days + 1),
-        misconception: "you allow one bad day too many. Count the peaks that lie above your length.",
+        misconception: "you allow one bad day too many. Count the peaks that lie above your \
+            length.",
     },
     Mistake {
         answer: |peaks, bad_days| length_for_odds(peaks, bad_days.saturating_sub(1)),
-        misconception: "you allow one bad day too few. A day whose peak equals the length loses nothing.",
+        misconception: "you allow one bad day too few. A day whose peak equals the length loses \
+            nothing.",
     },
     Mistake {
         answer: |peaks, bad_days| {
             (peaks.len().checked_sub(bad_days + 1))
                 .map_or(0, |others| length_for_odds(peaks, others))
         },
-        misconception: "you count from the easiest day. The days to give up are those with the highest \
-             peaks.",
+        misconception: "you count from the easiest day. The days to give up are those with the \
+            highest peaks.",
     },
     Mistake {
         answer: |peaks, bad_days| {
@@ -85,12 +87,13 @@ const MISTAKES: &[Mistake<Answer>] = &[
                 .copied()
                 .unwrap_or(0)
         },
-        misconception: "you count equal peaks once. Each is a day of its own, and each loses entries.",
+        misconception: "you count equal peaks once. Each is a day of its own, and each loses \
+            entries.",
     },
     Mistake {
         answer: |peaks, bad_days| length_for_odds(peaks, bad_days.min(peaks.len() - 1)),
-        misconception: "you always cover at least one day. If every day may lose entries, the least length \
-             is 0.",
+        misconception: "you always cover at least one day. If every day may lose entries, the \
+            least length is 0.",
     },
 ];
 

@@ -21,11 +21,11 @@ pub(crate) const EXERCISE: Exercise = Exercise {
         "For each start, play the run from a backlog of 0, and skip the read in the minutes \
          `start..start + outage`. Keep the largest backlog that you see in any run.",
     ],
-    explanation: "A limit changes nothing for a group until it takes an unread entry, so there is no \
-         need to try lengths: follow the backlog, and take its highest point. The trim comes \
-         before the read, so even a group that always keeps up needs room for a minute's \
-         arrivals. Trying every start costs the square of the minutes; `stream-plan` gets the \
-         same answer in one pass.",
+    explanation: "A limit changes nothing for a group until it takes an unread entry, so there is \
+        no need to try lengths: follow the backlog, and take its highest point. The trim comes \
+        before the read, so even a group that always keeps up needs room for a minute's arrivals. \
+        Trying every start costs the square of the minutes; `stream-plan` gets the same answer in \
+        one pass.",
     check: &CHECK,
 };
 
@@ -64,20 +64,20 @@ fn length_for_outage(arrivals: &[u64], rate: u64, outage: usize) -> u64 {
 const MISTAKES: &[Mistake<Answer>] = &[
     Mistake {
         answer: |arrivals, rate, _| length_for_outage(arrivals, rate, 0),
-        misconception: "you size for a day without the outage. Entries keep arriving while the group reads \
-             nothing.",
+        misconception: "you size for a day without the outage. Entries keep arriving while the \
+            group reads nothing.",
     },
     Mistake {
         answer: |arrivals, rate, outage| worst(arrivals, rate, outage, TrimOrder::AfterRead),
-        misconception: "you count the backlog after the group has read. The trim comes first here, as with \
-             `XADD … MAXLEN`, so the length must hold this minute's arrivals too.",
+        misconception: "you count the backlog after the group has read. The trim comes first here, \
+            as with `XADD … MAXLEN`, so the length must hold this minute's arrivals too.",
     },
     Mistake {
         answer: |arrivals, rate, outage| {
             length_for_outage(arrivals, rate, 0) + rate * outage as u64
         },
-        misconception: "you add the outage times the rate to the peak. That is the most that it can add, \
-             and only if the group would have been reading flat out all that time.",
+        misconception: "you add the outage times the rate to the peak. That is the most that it \
+            can add, and only if the group would have been reading flat out all that time.",
     },
     Mistake {
         answer: |arrivals, rate, outage| {
@@ -92,13 +92,13 @@ const MISTAKES: &[Mistake<Answer>] = &[
                 TrimOrder::BeforeRead,
             )
         },
-        misconception: "you start the outage in the busiest minute. The worst start may be earlier or \
-             later, so try them all.",
+        misconception: "you start the outage in the busiest minute. The worst start may be earlier \
+            or later, so try them all.",
     },
     Mistake {
         answer: |arrivals, rate, outage| length_for_outage(arrivals, rate, outage + 1),
-        misconception: "your outage is a minute too long. One that starts in minute 3 and lasts 2 covers \
-             minutes 3 and 4.",
+        misconception: "your outage is a minute too long. One that starts in minute 3 and lasts 2 \
+            covers minutes 3 and 4.",
     },
 ];
 

@@ -20,10 +20,10 @@ pub(crate) const EXERCISE: Exercise = Exercise {
         "Whatever arrives in the last n minutes must be read within n minutes. Divide by n and \
          round up, for every n, and take the largest.",
     ],
-    explanation: "Trying each rate is just as right. This version shows why the answer is what it is: \
-         every stretch that ends at midnight must be read by then, and the hardest one sets the \
-         rate. The whole day is only one of those stretches. It gives the stable rate, at which \
-         the backlog stops growing from day to day but may still be there at midnight.",
+    explanation: "Trying each rate is just as right. This version shows why the answer is what it \
+        is: every stretch that ends at midnight must be read by then, and the hardest one sets the \
+        rate. The whole day is only one of those stretches. It gives the stable rate, at which the \
+        backlog stops growing from day to day but may still be there at midnight.",
     check: &CHECK,
 };
 
@@ -56,19 +56,20 @@ fn rate_to_drain(arrivals: &[u64]) -> u64 {
 const MISTAKES: &[Mistake<Answer>] = &[
     Mistake {
         answer: |arrivals| sum(arrivals).div_ceil(minutes(arrivals)),
-        misconception: "you take \"stable\" for \"drained\". At the average rate the backlog does not grow \
-             from day to day, but the group cannot use its early quiet minutes on entries that \
-             come later.",
+        misconception: "you take \"stable\" for \"drained\". At the average rate the backlog does \
+            not grow from day to day, but the group cannot use its early quiet minutes on entries \
+            that come later.",
     },
     Mistake {
         answer: |arrivals| sum(arrivals) / minutes(arrivals),
-        misconception: "you take the average, rounded down. Even rounded up, that rate is only stable, not \
-             drained: the group cannot use its early quiet minutes on entries that come later.",
+        misconception: "you take the average, rounded down. Even rounded up, that rate is only \
+            stable, not drained: the group cannot use its early quiet minutes on entries that come \
+            later.",
     },
     Mistake {
         answer: |arrivals| arrivals.iter().copied().fold(0, u64::max),
-        misconception: "you match the busiest minute, so that the group is never behind. It may fall \
-             behind, as long as it catches up by the end.",
+        misconception: "you match the busiest minute, so that the group is never behind. It may \
+            fall behind, as long as it catches up by the end.",
     },
     Mistake {
         answer: |arrivals| {
@@ -80,8 +81,8 @@ const MISTAKES: &[Mistake<Answer>] = &[
     },
     Mistake {
         answer: |arrivals| rate_to_drain(&arrivals.iter().rev().copied().collect::<Vec<_>>()),
-        misconception: "you look at stretches that begin with the day. The deadline is at its end, so the \
-             stretches that matter end there.",
+        misconception: "you look at stretches that begin with the day. The deadline is at its end, \
+            so the stretches that matter end there.",
     },
     Mistake {
         answer: |arrivals| rate_to_drain(arrivals).max(1),
