@@ -21,12 +21,18 @@
 //! assert_eq!((trimmed.removed, trimmed.blocked_by), (0, Some("search index")));
 //! # Ok::<(), real_stream::Error>(())
 //! ```
+//!
+//! The `server` feature adds Redis and Valkey to the [`replay`], and the default `cli` feature adds
+//! the `real-stream` program. Turn both off to depend on the stream and [`server_memory`] alone.
 
+#[cfg(feature = "cli")]
+pub mod cli;
 mod encoding;
 mod field;
 mod group;
 mod log;
 mod pending;
+pub mod replay;
 #[cfg(feature = "server")]
 pub mod server;
 pub mod server_memory;

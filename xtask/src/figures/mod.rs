@@ -6,6 +6,7 @@ mod day;
 mod entry;
 mod flake;
 mod limit;
+mod real;
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
@@ -19,6 +20,7 @@ pub const LESSONS: &[Lesson] = &[
     ("entry", entry::figures),
     ("day", day::figures),
     ("flake", flake::figures),
+    ("real", real::figures),
     ("limit", limit::figures),
 ];
 

@@ -6,6 +6,7 @@ mod day;
 pub mod draw;
 mod entry;
 mod flake;
+pub(crate) mod real;
 
 /// Where the pictures are kept.
 pub const FOLDER: &str = "lessons/pictures";
@@ -21,4 +22,5 @@ pub const PICTURES: &[Picture] = &[
     ("entry-bytes.svg", entry::bytes),
     ("day-positions.svg", day::positions),
     ("snowflake-bits.svg", flake::bits),
+    ("real-block.svg", real::block),
 ];

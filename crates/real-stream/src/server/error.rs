@@ -1,5 +1,10 @@
 //! What can go wrong with a server.
 
+use std::error::Error;
+use std::io;
+use std::sync::Arc;
+
+use lesson_io::{kib, thousands};
 use redis::RedisError;
 
 use super::address::TIMEOUT;
@@ -34,12 +39,30 @@ pub enum ServerError {
     /// The server went away or fell silent.
     #[error("lost the connection to the server: {0}")]
     Lost(String),
+    /// A signal, such as Ctrl-C, cut short the wait for an answer.
+    #[error("interrupted")]
+    Interrupted,
     /// The server answered a command with an error.
     #[error("the server refused a command: {0}")]
     Refused(String),
     /// The server's answer is not what the command should give.
-    #[error("the server gave an unexpected answer to {0}")]
-    Unexpected(&'static str),
+    #[error("the server gave an unexpected answer: is it Redis or Valkey, 6.2 or later?")]
+    Unexpected,
+    /// The replay would fill the server.
+    #[error(
+        "the replay needs {} KiB more, and the server has {} KiB free under its {limit}; \
+         it was stopped so that no key is evicted",
+        thousands(kib(*.needed)),
+        thousands(kib(*.free))
+    )]
+    NoRoom {
+        /// The bytes that it would add.
+        needed: u64,
+        /// The bytes that are left.
+        free: u64,
+        /// The figure of `INFO` that sets the limit.
+        limit: &'static str,
+    },
     /// `INFO` leaves out a figure that is needed.
     #[error("the server does not report `{0}`, without which it cannot be used safely")]
     NotReported(&'static str),
@@ -47,12 +70,19 @@ pub enum ServerError {
 
 impl From<RedisError> for ServerError {
     fn from(error: RedisError) -> Self {
-        if error.is_io_error() {
+        if io_kind(&error) == Some(io::ErrorKind::Interrupted) {
+            Self::Interrupted
+        } else if error.is_io_error() {
             Self::Lost(reason(&error))
         } else {
             Self::Refused(reason(&error))
         }
     }
+}
+
+fn io_kind(error: &RedisError) -> Option<io::ErrorKind> {
+    let cause: &Arc<dyn Error + Send + Sync> = error.source()?.downcast_ref()?;
+    cause.downcast_ref().map(io::Error::kind)
 }
 
 pub(super) fn reason(error: &RedisError) -> String {

@@ -12,7 +12,7 @@ use crate::timeline::{MINUTE_MS, spread};
 /// The bytes of a group with a short name: from Valkey 9.1 to Redis 8.8.
 pub const GROUP_BYTES: RangeInclusive<u64> = 146..=170;
 
-/// The bytes of each consumer of a group: each process that reads on its behalf.
+/// The bytes of a consumer, a worker that reads for a group, if its name is very short.
 pub const CONSUMER_BYTES: u64 = 104;
 
 /// The sample is so many runs of entries, spaced evenly through a day's entries, each long

@@ -5,6 +5,7 @@
 mod common;
 mod differential;
 mod memory;
+mod replay;
 
 use std::env;
 use std::ffi::OsString;

@@ -1,0 +1,70 @@
+//! What an entry, a group, a consumer and an unacknowledged entry add to a server's memory.
+
+mod common;
+
+use std::process::ExitCode;
+
+use daily_stream::{Minute, Scenario};
+use lesson_io::thousands;
+use real_stream::Timeline;
+use real_stream::server::PrivateServer;
+use redis::{Pipeline, cmd, pipe};
+
+const GROUPS: u64 = 1_000;
+
+fn main() -> ExitCode {
+    common::run(measure)
+}
+
+fn measure(server: &PrivateServer) -> anyhow::Result<String> {
+    let cost = |commands: &Pipeline, count: u64| -> anyhow::Result<f64> {
+        let before = server.used_memory()?;
+        commands.exec(&mut server.address().connect()?)?;
+        Ok((server.used_memory()? as f64 - before as f64) / count as f64)
+    };
+
+    let day = Scenario::default();
+    let (arrivals, mut entries) = (day.arrivals(), day.entries());
+    let an_hour =
+        (0..60).flat_map(|minute| Timeline::new(&arrivals).during(Minute::at(10, minute)));
+    let mut add = pipe();
+    for (entry, id) in an_hour {
+        add.cmd("XADD").arg(("loans", id.to_string()));
+        for field in entries.fields(entry) {
+            add.arg((&field.name, &field.value));
+        }
+    }
+    let count = add.len() as u64;
+    let entry = cost(&add, count)?;
+
+    let (mut groups, mut consumers) = (pipe(), pipe());
+    for name in (0..GROUPS).map(|number| format!("job {number}")) {
+        groups.cmd("XGROUP").arg(("CREATE", "loans", &name, 0));
+        consumers
+            .cmd("XGROUP")
+            .arg(("CREATECONSUMER", "loans", &name, "worker"));
+    }
+    let (group, consumer) = (cost(&groups, GROUPS)?, cost(&consumers, GROUPS)?);
+
+    let mut read = pipe();
+    read.cmd("XREADGROUP")
+        .arg(("GROUP", "job 0", "worker", "STREAMS", "loans", ">"));
+    let pending = cost(&read, count)?;
+
+    let mut connection = server.address().connect()?;
+    let trimmed: u64 = cmd("XTRIM")
+        .arg(("loans", "MAXLEN", 0))
+        .query(&mut connection)?;
+    let summary: redis::streams::StreamPendingReply = cmd("XPENDING")
+        .arg(("loans", "job 0"))
+        .query(&mut connection)?;
+    Ok(format!(
+        "an entry:                {entry:>3.0} bytes\n\
+         a group:                 {group:>3.0} bytes\n\
+         a consumer:              {consumer:>3.0} bytes\n\
+         an unacknowledged entry: {pending:>3.0} bytes more\n\n\
+         after all {} entries are trimmed, {} are still pending\n",
+        thousands(trimmed),
+        thousands(summary.count()),
+    ))
+}

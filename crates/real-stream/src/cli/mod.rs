@@ -1,0 +1,121 @@
+//! The `real-stream` program.
+//!
+//! ```
+//! use std::sync::atomic::AtomicBool;
+//!
+//! let options = real_stream::cli::Options::read(["real-stream", "--events", "1,000"].map(Into::into))?;
+//! let mut output = Vec::new();
+//! options.run(&mut output, &AtomicBool::new(false))?;
+//! assert!(output.starts_with(b"model: 1,000 entries/day"));
+//! # Ok::<(), anyhow::Error>(())
+//! ```
+
+mod output;
+mod secrets;
+
+use std::ffi::OsString;
+use std::io::Write;
+use std::ops::ControlFlow;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use anyhow::ensure;
+use clap::Parser;
+use daily_stream::Scenario;
+use daily_stream::cli::{Format, ScenarioArgs, progress_bar};
+
+use crate::replay::{Replay, Target, breakdown};
+use crate::server::Address;
+
+const EXAMPLES: &str = "Examples:
+  real-stream                                     the lesson's day, with nothing to install
+  real-stream --anatomy                           where the bytes of an entry go
+  real-stream --server redis-server               the same day on a private server
+  real-stream --url redis://localhost:6379        the same day on a running one
+  real-stream --field order=1042 --policy safe    your own entry, under one policy";
+
+/// Replays a day on a real stream, and prints its memory beside the model's.
+#[derive(Debug, Parser)]
+#[command(name = "real-stream", version, after_help = EXAMPLES)]
+pub struct Options {
+    /// Replays on a private redis-server or valkey-server, which it starts and stops
+    #[arg(long, value_name = "PROGRAM", conflicts_with = "url")]
+    server: Option<OsString>,
+
+    /// Replays on a running server, in a fresh key that it removes afterwards
+    #[arg(long)]
+    url: Option<Address>,
+
+    /// Prints the embedded stream's bytes for each part of an entry, in place of a replay
+    #[arg(long, conflicts_with_all = ["server", "url", "format"])]
+    anatomy: bool,
+
+    /// How to print the results
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    format: Format,
+
+    #[command(flatten)]
+    scenario: ScenarioArgs,
+}
+
+impl Options {
+    /// Reads a command line. Like [`Parser::parse`], it exits on `--help` or a wrong option.
+    ///
+    /// # Errors
+    ///
+    /// If a server's URL is wrong or out of place. The error does not quote it.
+    pub fn read(arguments: impl IntoIterator<Item = OsString>) -> anyhow::Result<Self> {
+        let arguments: Vec<OsString> = arguments.into_iter().collect();
+        secrets::check(&arguments)?;
+        Ok(Self::parse_from(arguments))
+    }
+
+    /// Whether there will be a key or a server to remove if the program is interrupted.
+    pub fn needs_cleanup(&self) -> bool {
+        self.server.is_some() || self.url.is_some()
+    }
+
+    /// Does what the options ask, and prints to `out`. It cleans up and stops once `stop` is set.
+    ///
+    /// # Errors
+    ///
+    /// If the scenario is not valid, the replay fails, or it disagrees with the model.
+    pub fn run(&self, out: &mut impl Write, stop: &AtomicBool) -> anyhow::Result<()> {
+        let scenario = self.scenario.resolve()?;
+        if self.anatomy {
+            return Ok(output::anatomy(out, &scenario, &breakdown(&scenario)?)?);
+        }
+        let target = match (&self.server, &self.url) {
+            (Some(program), _) => Target::Private(program.clone()),
+            (_, Some(address)) => Target::Running(address.clone()),
+            _ => Target::Embedded,
+        };
+        let replay = replay(&scenario, &target, stop)?;
+        let printed = match self.format {
+            Format::Table => output::table(out, &scenario, &target, &replay),
+            Format::Json => output::json(out, &replay),
+            Format::Csv => output::csv(out, &replay),
+        };
+
+        // A disagreement must fail the program even when nobody reads its output.
+        let disagreements = replay.disagreements();
+        ensure!(
+            disagreements.is_empty(),
+            "the replay disagrees with the model\n  {}",
+            disagreements.join("\n  ")
+        );
+        Ok(printed?)
+    }
+}
+
+fn replay(scenario: &Scenario, target: &Target, stop: &AtomicBool) -> anyhow::Result<Replay> {
+    let mut bar = None;
+    Ok(Replay::run(scenario, target, &mut |played, all| {
+        bar.get_or_insert_with(|| progress_bar(all))
+            .set_position(played);
+        if stop.load(Ordering::Relaxed) {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
+    })?)
+}

@@ -1,0 +1,121 @@
+//! A replay as a table, JSON or CSV.
+
+use std::io::{self, Write};
+
+use daily_stream::cli::{csv_text, write_csv, write_json};
+use daily_stream::{PolicyRow, Scenario, tables};
+use lesson_io::{Table, kib, thousands};
+
+use crate::replay::{Line, Replay, Target};
+
+/// Lesson 2's table, with the real memory after the model's.
+pub(super) fn table(
+    out: &mut impl Write,
+    scenario: &Scenario,
+    target: &Target,
+    replay: &Replay,
+) -> io::Result<()> {
+    let [policy, end, peak, _, time, missed] = tables::policy_columns(scenario);
+    let mut table = Table::new([
+        policy,
+        end,
+        peak,
+        ("model KiB", 11),
+        ("real KiB", 10),
+        time,
+        missed,
+    ]);
+    for row in &replay.rows {
+        let [policy, end, peak, model, time, missed] = tables::policy_cells(&row.played);
+        table.row([
+            policy,
+            end,
+            peak,
+            model,
+            thousands(kib(row.real_bytes)),
+            time,
+            missed,
+        ]);
+    }
+    let stream = match target {
+        Target::Embedded => "the embedded stream; memory is its heap size".to_owned(),
+        Target::Private(_) => "a private server; memory is the growth of used_memory".to_owned(),
+        Target::Running(address) => format!("{address}; memory is the key's MEMORY USAGE"),
+    };
+    write!(
+        out,
+        "{}\nreplay: {stream}\n\n{table}",
+        tables::heading(scenario)
+    )?;
+    if replay.disagreements().is_empty() {
+        writeln!(out, "\nevery count agrees with the model")?;
+    }
+    Ok(())
+}
+
+pub(super) fn json(out: &mut impl Write, replay: &Replay) -> io::Result<()> {
+    #[derive(serde::Serialize)]
+    struct Json<'a> {
+        entries: u64,
+        policies: Vec<Policy<'a>>,
+        disagreements: Vec<String>,
+    }
+    #[derive(serde::Serialize)]
+    struct Policy<'a> {
+        #[serde(flatten)]
+        played: &'a PolicyRow,
+        real_bytes: u64,
+    }
+
+    let policies = replay.rows.iter().map(|row| Policy {
+        played: &row.played,
+        real_bytes: row.real_bytes,
+    });
+    let json = Json {
+        entries: replay.entries,
+        policies: policies.collect(),
+        disagreements: replay.disagreements(),
+    };
+    write_json(out, &json)
+}
+
+pub(super) fn csv(out: &mut impl Write, replay: &Replay) -> io::Result<()> {
+    write_csv(out, |writer| {
+        writer.write_record([
+            "label",
+            "end_entries",
+            "peak_entries",
+            "peak_bytes",
+            "real_bytes",
+            "peak_minute",
+            "missed",
+        ])?;
+        replay.rows.iter().try_for_each(|row| {
+            let played = &row.played;
+            writer.serialize((
+                csv_text(&played.label),
+                played.end_entries,
+                played.peak_entries,
+                played.peak_bytes,
+                row.real_bytes,
+                played.peak_minute,
+                played.missed,
+            ))
+        })
+    })
+}
+
+pub(super) fn anatomy(out: &mut impl Write, scenario: &Scenario, lines: &[Line]) -> io::Result<()> {
+    let mut table = Table::new([
+        ("bytes an entry", 16),
+        ("ledger", 10),
+        ("packed", 10),
+        ("saved", 10),
+    ]);
+    for line in lines {
+        let bytes = [line.ledger, line.packed, line.ledger - line.packed]
+            .map(|bytes| format!("{bytes:.2}"));
+        table.row([line.part.to_owned()].into_iter().chain(bytes));
+    }
+    write!(out, "{}\n\n{table}", tables::heading(scenario))
+}

@@ -1,0 +1,116 @@
+//! What a replay will take, worked out before it starts.
+
+use daily_stream::{Arrivals, Row, Scenario};
+
+use super::{ReplayError, Target};
+use crate::server_memory::Cost;
+use crate::{Stream, Timeline};
+
+/// The most memory, in bytes, that a replay may be expected to hold.
+pub const MAX_MEMORY: u64 = 2 << 30;
+
+/// The most steps of a replay: for each row, entries plus minutes, times one more than the groups.
+pub const MAX_STEPS: u64 = 10_000_000_000;
+
+/// How many reads may be under way at once.
+pub(super) const READS_AT_ONCE: usize = 3;
+
+/// Roughly the most that one read may add to a server's memory while it is under way.
+const BATCH_BYTES: u64 = 128 << 10;
+
+/// What an entry costs while it is being read, beyond its text: the protocol's framing around
+/// each field, and then its id and its place among the pending entries.
+const FRAMING_BYTES: usize = 16;
+const READING_BYTES: u64 = 350;
+
+#[derive(Debug, Clone, Copy)]
+#[cfg_attr(
+    not(feature = "server"),
+    expect(dead_code, reason = "only a server is guarded")
+)]
+pub(crate) struct Demand {
+    /// The stream's bytes when it is longest, in any row.
+    pub stream_bytes: u64,
+    /// What the commands under way add to that on a server.
+    pub buffer_bytes: u64,
+    /// How many entries to write or read between two checks.
+    pub batch: u64,
+}
+
+impl Demand {
+    /// Refuses a replay that is past a limit.
+    pub(super) fn of(
+        scenario: &Scenario,
+        rows: &[Row],
+        target: &Target,
+    ) -> Result<Self, ReplayError> {
+        let arrivals = scenario.arrivals();
+        let per_reader = u128::from(arrivals.total()) + u128::from(arrivals.end().0);
+        let steps = rows
+            .iter()
+            .map(|row| per_reader * (1 + row.groups.len() as u128))
+            .sum();
+        if steps > MAX_STEPS.into() {
+            return Err(ReplayError::TooLong(steps));
+        }
+
+        let longest = rows
+            .iter()
+            .map(|row| longest(row, &arrivals))
+            .max()
+            .unwrap_or(0);
+        let entry_bytes = if matches!(target, Target::Embedded) {
+            embedded_entry_bytes(scenario, &arrivals)?
+        } else {
+            Cost::of(scenario).entry
+        };
+        #[expect(
+            clippy::cast_possible_truncation,
+            clippy::cast_sign_loss,
+            reason = "an estimate"
+        )]
+        let stream_bytes = (longest as f64 * entry_bytes) as u64;
+        if stream_bytes > MAX_MEMORY {
+            return Err(ReplayError::TooLarge(stream_bytes.into()));
+        }
+
+        let mut entries = scenario.entries();
+        let text = entries
+            .fields(0)
+            .iter()
+            .map(|field| field.name.len() + field.value.len() + FRAMING_BYTES);
+        let in_transit = text.sum::<usize>() as u64 + READING_BYTES;
+        let batch = (BATCH_BYTES / in_transit).min(longest).max(1);
+        Ok(Self {
+            stream_bytes,
+            buffer_bytes: (READS_AT_ONCE as u64 + 1) * batch * in_transit,
+            batch,
+        })
+    }
+}
+
+/// A stream is longest when a minute's entries have arrived and the trim has yet to come.
+fn longest(row: &Row, arrivals: &Arrivals) -> u64 {
+    let mut simulation = row.simulation(arrivals);
+    let (mut longest, mut head) = (0, 0);
+    while simulation.step().is_some() {
+        longest = longest.max(simulation.held().end - head);
+        head = simulation.held().start;
+    }
+    longest
+}
+
+/// Measured on the first few blocks.
+fn embedded_entry_bytes(scenario: &Scenario, arrivals: &Arrivals) -> Result<f64, ReplayError> {
+    let (mut stream, mut entries) = (Stream::new(), scenario.entries());
+    let ids = arrivals
+        .minutes()
+        .flat_map(|minute| Timeline::new(arrivals).during(minute));
+    for (entry, id) in ids.take(8_192) {
+        stream.append(id, entries.fields(entry))?;
+        if stream.heap_size() > 1 << 20 {
+            break;
+        }
+    }
+    Ok(stream.heap_size() as f64 / stream.len().max(1) as f64)
+}

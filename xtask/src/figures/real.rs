@@ -1,0 +1,48 @@
+//! Lesson 4's figures.
+
+use daily_stream::Scenario;
+use lesson_io::{decimal, mib, thousands};
+use real_stream::replay::{MAX_MEMORY, MAX_STEPS, breakdown};
+use real_stream::server_memory::{CONSUMER_BYTES, Cost, GROUP_BYTES};
+
+use super::Figures;
+use crate::pictures::real::three_entries;
+
+pub(super) fn figures() -> anyhow::Result<Figures> {
+    let mut figures = Figures::default();
+    for (number, entry) in (1..).zip(three_entries()) {
+        let bytes = entry.id + entry.layout + entry.text + entry.number;
+        figures.set(&format!("hand_{number}"), bytes);
+    }
+
+    let day = Scenario::default();
+    let [ids, names, numbers, text, bookkeeping, total] = breakdown(&day)?;
+    for line in [ids, names, numbers, text, bookkeeping] {
+        let saved = decimal(line.ledger - line.packed, 2);
+        figures.set(&format!("{}_saved", line.part), saved);
+    }
+    figures.set("names", decimal(names.packed, 2));
+    figures.set("ledger", decimal(total.ledger, 0));
+    figures.set("packed", decimal(total.packed, 1));
+
+    let server = Cost::of(&day);
+    figures.set("server", decimal(server.entry, 1));
+    figures.set(
+        "ledger_over_server",
+        decimal(total.ledger / server.entry, 1),
+    );
+    figures.set("pending_least", decimal(*server.pending.start(), 0));
+    figures.set("pending_most", decimal(*server.pending.end(), 0));
+    figures.set("group_least", GROUP_BYTES.start());
+    figures.set("group_most", GROUP_BYTES.end());
+    figures.set("consumer", CONSUMER_BYTES);
+    let never_acknowledged = server.pending.start() * day.events() as f64 / f64::from(1 << 20);
+    figures.set(
+        "never_acknowledged",
+        format!("{} MiB", decimal(never_acknowledged, 0)),
+    );
+
+    figures.set("max_memory", format!("{} MiB", thousands(mib(MAX_MEMORY))));
+    figures.set("max_steps", thousands(MAX_STEPS));
+    Ok(figures)
+}
