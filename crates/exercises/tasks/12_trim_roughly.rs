@@ -1,8 +1,8 @@
 //! Exercise 12, for lesson 4. Check it with `cargo xtask exercise 12`.
 
-/// A server keeps a stream's entries in blocks, and `blocks` has the count in each, oldest
-/// first. `XTRIM key MAXLEN ~ length` removes as many old blocks as it can, but only whole
-/// ones, and never an entry that an exact trim to `length` would keep.
+/// A server keeps a stream's entries in blocks, which it calls nodes. `blocks` has the count in
+/// each, oldest first. A trim with `MAXLEN ~ length` removes as many old blocks as it can, but
+/// only whole ones, and never an entry that an exact trim to `length` would keep.
 ///
 /// Return how many entries the stream holds afterwards.
 ///
