@@ -27,17 +27,26 @@ pub(crate) fn advise(trials: &Trials, minimum: Need) -> (Need, Vec<Day>) {
     if !is_tight(&days) {
         trials.extend(&mut days, SECOND_LOOK);
     }
-    let mut bound = exceeded_by(&days, days_to_spare(days.len())).and(minimum);
+    let mut bound = exceeded_by(&days, days_to_spare(days.len()));
     if trials.window().days > 1 {
         // Days that share a backlog tell us less than independent ones would.
         bound = plus_percent(bound, 4);
     }
+    bound = bound.and(minimum);
     let setting = Need {
         length: round_up(bound.length.max(1)),
         // The model's duration also keeps the current minute. A clock has to be told to.
         duration: Span::from_minutes(bound.duration.minutes() + 1),
     };
     (setting, days)
+}
+
+/// The limits of the model that a setting is sure to cover, when a clock measures its duration.
+pub(crate) fn as_steps(setting: Need) -> Need {
+    Need {
+        duration: Span::from_minutes(setting.duration.minutes() - 1),
+        ..setting
+    }
 }
 
 /// How many of the worst `days` a limit may fail on, and still be trusted.

@@ -175,7 +175,7 @@ fn panel(
     marks: &[(&str, &'static str, u64)],
 ) -> Panel {
     let y = Axis::counts(lines.iter().map(Line::highest).fold(0.0, f64::max));
-    for (&(name, colour, length), height) in marks.iter().zip([0.9, 0.2]) {
+    for (&(name, colour, length), height) in marks.iter().zip([0.7, 0.2]) {
         let Some(x) = length.checked_sub(lengths.start).map(|x| x as f64) else {
             continue;
         };

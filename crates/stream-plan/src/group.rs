@@ -40,13 +40,13 @@ pub struct GroupPlan {
     pub longest_outage: Option<Span>,
 }
 
-/// The figures of every group, given the budget in entries and the advice.
+/// The figures of every group, given the budget in entries, and the advice with its outage.
 pub(crate) fn plan_groups(
     day: &EvenDay,
     paces: &[Pace],
     trim: TrimOrder,
     budget: Option<u64>,
-    advice: Option<Need>,
+    advice: Option<(Need, Span)>,
 ) -> Vec<GroupPlan> {
     let least_rates = |pace: &Pace| {
         let fitting = |budget| day.least_rate(pace, |steady| steady.need(trim).length <= budget);
@@ -62,6 +62,8 @@ pub(crate) fn plan_groups(
         let (min_rate_drain, min_rate_for_budget) = shared.unwrap_or_else(|| least_rates(pace));
         let spare = i128::from(pace.capacity()) - i128::from(day.load(pace));
         let lag = || day.steady(pace, Span::default()).need(TrimOrder::AfterRead);
+        // Spread evenly, a handful of entries a day land in one clump. The trials know better.
+        let survived = |(limits, planned)| Some(day.longest_outage(pace, limits)?.max(planned));
         GroupPlan {
             name: pace.name.clone(),
             rate: pace.rate,
@@ -70,7 +72,7 @@ pub(crate) fn plan_groups(
             min_rate_stable: day.stable_rate(pace),
             min_rate_drain,
             min_rate_for_budget,
-            longest_outage: advice.and_then(|advice| day.longest_outage(pace, advice)),
+            longest_outage: advice.and_then(survived),
         }
     };
     paces.par_iter().map(plan).collect()

@@ -3,7 +3,7 @@
 use daily_stream::{Policy, Scenario, Span};
 use real_stream::server_memory::Cost;
 
-use crate::advice::advise;
+use crate::advice::{advise, as_steps};
 use crate::exact::EvenDay;
 use crate::group::plan_groups;
 use crate::pace::{Pace, stragglers};
@@ -65,7 +65,9 @@ impl Plan {
         let sizing = stable.then(|| Sizing::new(scenario, goal.outage.span(), &day, &paces, &cost));
 
         let budget_entries = goal.budget.map(|budget| budget.entries(cost.entry));
-        let advice = sizing.as_ref().map(|sizing| sizing.advice);
+        let advice = sizing
+            .as_ref()
+            .map(|sizing| (as_steps(sizing.advice), goal.outage.span()));
         Self {
             groups: plan_groups(&day, &paces, scenario.trim(), budget_entries, advice),
             goal,

@@ -141,7 +141,7 @@ fn unstable(plan: &Plan) -> Vec<String> {
     let behind = plan.groups.iter().filter(|group| group.peak_lag.is_none());
     let reason = |group: &GroupPlan| {
         let cure = match group.min_rate_stable {
-            Some(rate) => format!("a rate of {} a minute mends that", thousands(rate)),
+            Some(rate) => format!("a rate of {} mends that", thousands(rate)),
             None => "it is always paused, so no rate mends that".to_owned(),
         };
         let growth = daily_entries(-group.spare_per_day);
@@ -215,7 +215,7 @@ fn budget(plan: &Plan) -> Vec<String> {
         .iter()
         .any(|group| group.min_rate_for_budget.is_some())
     {
-        lines[0] += " Its rate leaves no room for chance or an outage.";
+        lines[0] += " That rate has no room for chance or an outage.";
     }
     let hopeless = plan
         .groups

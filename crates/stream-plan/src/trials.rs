@@ -24,7 +24,7 @@ pub(crate) struct Day {
     pub(crate) stressed: Need,
 }
 
-/// A source of independent trials. Each is a lead-in and then one day, or more if the run is longer.
+/// A source of independent trials. Each is a lead-in and then one day, or a few in a row.
 #[derive(Debug)]
 pub(crate) struct Trials {
     poisson: PoissonDay,
@@ -51,7 +51,7 @@ impl Trials {
             .collect();
         let lead_in = carries.iter().map(|carry| carry.lead_in).max().unwrap_or(0);
         let cycle = paces.iter().map(|pace| pace.days).max().unwrap_or(1);
-        // A long lead-in is shared by several turns, so that it is never most of the work.
+        // A long lead-in is shared by several turns, so that the work stays in proportion.
         let days = cycle * (lead_in / (2 * cycle * MINUTES_PER_DAY)).max(1);
 
         let follower = |(pace, carry): (&Pace, Carry)| {
@@ -85,11 +85,8 @@ impl Trials {
         let blocks = days.len() / block_days..(at_least as usize).div_ceil(block_days);
         // region: blocks
         let streams: Vec<_> = self.streams().take(blocks.end).skip(blocks.start).collect();
-        days.par_extend(
-            streams
-                .into_par_iter()
-                .flat_map_iter(|mut rng| (0..trials_each).flat_map(move |_| self.trial(&mut rng))),
-        );
+        let block = |mut rng| (0..trials_each).flat_map(move |_| self.trial(&mut rng));
+        days.par_extend(streams.into_par_iter().flat_map_iter(block));
         // endregion: blocks
     }
 

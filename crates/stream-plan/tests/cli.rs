@@ -111,6 +111,14 @@ fn the_advice_is_never_zero() {
 }
 
 #[test]
+fn a_group_survives_at_least_the_outage_that_was_planned_for() {
+    assert_eq!(
+        plan("--events 10")["groups"][0]["longest_outage_minutes"],
+        30
+    );
+}
+
+#[test]
 fn the_largest_stream_is_planned() {
     let plan = plan("--events 1,000,000,000,000 --field a=b --curve 1 --group a=1,000,000,000,000");
     let minutes_held = plan["recommended_length"].as_f64().unwrap() / (1e12 / 1_440.0);

@@ -43,7 +43,7 @@ fn assert_safe_and_tight(scenario: &Scenario, outage: &str) {
         outage: outage.parse().unwrap(),
         budget: None,
     };
-    let advice = Plan::new(scenario, goal).sizing.unwrap().advice;
+    let sizing = Plan::new(scenario, goal).sizing.unwrap();
     let days = fresh_days(scenario, goal.outage.span());
 
     let check = |advised: u64, need: fn(&Need) -> u64| {
@@ -54,11 +54,13 @@ fn assert_safe_and_tight(scenario: &Scenario, outage: &str) {
         assert!(advised >= needed, "{advised} is under {needed}");
         // A need as small as 5 cannot be exceeded by less than a fifth.
         let most = (needed * 115 / 100).max(needed + 1);
+        // Nor does the advice go under the exact minimum, rounded up, where that is the greater.
+        let most = most.max(need(&sizing.minimum) * 101 / 100);
         assert!(advised <= most, "{advised} is far over {needed}");
     };
-    check(advice.length, |day| day.length);
+    check(sizing.advice.length, |day| day.length);
     // By a clock, the model's duration lasts until the end of its last minute.
-    check(advice.duration.minutes().into(), |day| {
+    check(sizing.advice.duration.minutes().into(), |day| {
         u64::from(day.duration.minutes()) + 1
     });
 }
