@@ -6,6 +6,7 @@ mod day;
 mod entry;
 mod flake;
 mod limit;
+mod plan;
 mod real;
 
 use std::collections::BTreeMap;
@@ -22,6 +23,7 @@ pub const LESSONS: &[Lesson] = &[
     ("flake", flake::figures),
     ("real", real::figures),
     ("limit", limit::figures),
+    ("plan", plan::figures),
 ];
 
 /// One lesson's values, each written as a page shows it.

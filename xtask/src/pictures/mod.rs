@@ -6,6 +6,7 @@ mod day;
 pub mod draw;
 mod entry;
 mod flake;
+mod plan;
 pub(crate) mod real;
 
 /// Where the pictures are kept.
@@ -23,4 +24,5 @@ pub const PICTURES: &[Picture] = &[
     ("day-positions.svg", day::positions),
     ("snowflake-bits.svg", flake::bits),
     ("real-block.svg", real::block),
+    ("plan-gaps.svg", plan::gaps),
 ];
