@@ -35,7 +35,8 @@ impl Log {
             if let Some(full) = newest {
                 full.seal();
             }
-            self.blocks.push_back(Block::after(self.end));
+            self.blocks
+                .push_back(Block::after(self.end, self.blocks.back()));
             self.writer.reset();
         }
         let newest = self.blocks.len() - 1;

@@ -59,12 +59,14 @@ impl Cursor {
 }
 
 impl Block {
-    /// An empty block for the entries that follow `end`.
-    pub fn after(end: Cursor) -> Self {
+    /// An empty block for the entries that follow `end`, with room for a little more than the
+    /// block before it took.
+    pub fn after(end: Cursor, before: Option<&Self>) -> Self {
+        let expected = before.map_or(0, |block| block.bytes.len().min(2 * MAX_BYTES));
         Self {
             first: end.passed,
             after: end.previous,
-            bytes: Vec::new(),
+            bytes: Vec::with_capacity(expected + expected / 8),
             columns: Vec::new(),
             words: Vec::new(),
         }

@@ -14,6 +14,9 @@ use crate::field::AsField;
 /// Only this many columns are searched for a name, so that thousands of names stay quick.
 const COLUMNS_SEARCHED: usize = 128;
 
+/// A longer text seldom comes again, and looking it up would cost more than copying it.
+const LONGEST_WORD: usize = 128;
+
 /// What must be remembered while one block is written, and not to read it.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Writer {
@@ -93,6 +96,9 @@ impl Writer {
 
     /// A text becomes a word when it comes again, so that unique texts cost nothing extra.
     fn word_for(&mut self, block: &mut Block, text: &[u8]) -> Option<usize> {
+        if text.len() > LONGEST_WORD {
+            return None;
+        }
         let hash = self.hasher.hash_one(text);
         let seen = self
             .seen
@@ -107,7 +113,9 @@ impl Writer {
     fn remember(&mut self, block: &Block, text: &[u8]) {
         let end = block.bytes.len();
         // A text that ends too far in for a `u16` has filled the block, so it cannot come again.
-        if let (Ok(start), Ok(end)) = (u16::try_from(end - text.len()), u16::try_from(end)) {
+        if let (Ok(start), Ok(end)) = (u16::try_from(end - text.len()), u16::try_from(end))
+            && text.len() <= LONGEST_WORD
+        {
             let hash = |seen: &Seen| self.hasher.hash_one(block.text(&seen.span));
             let seen = Seen {
                 span: start..end,
@@ -144,7 +152,9 @@ fn write_id(bytes: &mut Vec<u8>, previous: EntryId, id: EntryId, new_layout: boo
 /// Finds the column of this name, or adds it with this first value as its base.
 fn column_for(columns: &mut Vec<Column>, name: &[u8], value: &[u8]) -> usize {
     let mut searched = columns.iter().take(COLUMNS_SEARCHED);
-    let found = searched.position(|column| *column.name == *name);
+    // The last byte tells most names apart, and is quicker to compare than all of them.
+    let found =
+        searched.position(|column| column.name.last() == name.last() && *column.name == *name);
     found.unwrap_or_else(|| {
         columns.push(Column {
             name: name.into(),
