@@ -15,7 +15,7 @@
 
 use lesson_io::decimal;
 use svg::Document;
-use svg::node::element::{Group, Polygon, Polyline, Rectangle, Text, Title};
+use svg::node::element::{Group, Polyline, Rectangle, Text, Title};
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 /// Okabe and Ito's colours, which readers with colour blindness can tell apart, and a grey.
@@ -193,26 +193,26 @@ impl Panel {
         group.add(self.draw_labels())
     }
 
-    fn draw_line(&self, line: &Line) -> Group {
+    fn draw_line(&self, line: &Line) -> Polyline {
         let leaves = line.points.iter().position(|&(_, y)| y > self.y.max);
         let shown = &line.points[..leaves.map_or(line.points.len(), |last| last + 1)];
-        let mut pixels: Vec<_> = shown.iter().map(|&point| self.pixel(point)).collect();
+        let mut points = shown.to_vec();
+        if let (Stroke::Filled, &[(first, _), .., (last, _)]) = (line.stroke, shown) {
+            points.insert(0, (first, 0.0));
+            points.push((last, 0.0));
+        }
 
+        let pixels: Vec<_> = points.into_iter().map(|point| self.pixel(point)).collect();
         let outline = polyline(&pixels, line.colour)
             .set("stroke-width", 2)
             .set("stroke-linejoin", "round");
-        let shade = |pixels: &[(f64, f64)]| {
-            let area = Polygon::new().set("points", coordinates(pixels));
-            Group::new().add(area.set("fill", line.colour).set("fill-opacity", "0.18"))
-        };
-        match (line.stroke, shown) {
-            (Stroke::Band, _) => shade(&pixels),
-            (Stroke::Dashed, _) => Group::new().add(outline.set("stroke-dasharray", "6 4")),
-            (Stroke::Filled, &[(first, _), .., (last, _)]) => {
-                pixels.extend([self.pixel((last, 0.0)), self.pixel((first, 0.0))]);
-                shade(&pixels).add(outline)
-            }
-            _ => Group::new().add(outline),
+        let shade =
+            |outline: Polyline| outline.set("fill", line.colour).set("fill-opacity", "0.18");
+        match line.stroke {
+            Stroke::Solid => outline,
+            Stroke::Dashed => outline.set("stroke-dasharray", "6 4"),
+            Stroke::Filled => shade(outline),
+            Stroke::Band => shade(outline).set("stroke", "none"),
         }
     }
 
