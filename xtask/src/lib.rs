@@ -10,6 +10,7 @@ pub mod cargo;
 pub mod checkout;
 pub mod exercise;
 pub mod figures;
+pub mod handout;
 pub mod page;
 pub mod pictures;
 pub mod snapshot;

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use anyhow::{Result, ensure};
 use clap::Parser;
 use xtask::checkout::Checkout;
-use xtask::{book, exercise, verify};
+use xtask::{book, exercise, handout, verify};
 
 /// The course's own tasks.
 #[derive(Parser)]
@@ -18,6 +18,8 @@ enum Task {
     Verify(verify::Options),
     /// Build the lessons into a site with search and widgets, which opens from disk
     Book(book::Options),
+    /// Make a printable worksheet and an answer key for each lesson
+    Handout(handout::Options),
 }
 
 fn main() -> ExitCode {
@@ -40,6 +42,12 @@ fn run(task: Task) -> Result<()> {
             // The verdict comes first, so that a closed pipe cannot turn failure into success.
             ensure!(report.passed(), "{}", report.verdict());
             Ok(printed?)
+        }
+        Task::Handout(options) => {
+            for path in handout::write(&checkout, &options)? {
+                writeln!(io::stdout(), "{}", path.display())?;
+            }
+            Ok(())
         }
         Task::Book(options) => {
             let front_page = book::build(&checkout, &options)?;

@@ -25,11 +25,11 @@ fn run() -> anyhow::Result<()> {
     let mut obvious = EntryId::MIN;
     let mut highest = EntryId::MIN;
 
-    writeln!(out, "clock  ours    obvious")?;
+    writeln!(out, "clock     ours  obvious")?;
     for now_ms in [1000, 1000, 999, 1000] {
         let ours = generator.next_id(now_ms)?;
         obvious = obvious_next_id(obvious, now_ms);
-        write!(out, "{now_ms:<7}{ours:<8}{obvious:>7}")?;
+        write!(out, "{now_ms:<5}{ours:>9}{obvious:>9}")?;
         if obvious <= highest {
             write!(out, "  a group at {highest} never sees this entry")?;
         }
