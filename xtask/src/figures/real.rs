@@ -11,7 +11,7 @@ use crate::pictures::real::three_entries;
 pub(super) fn figures() -> anyhow::Result<Figures> {
     let mut figures = Figures::default();
     for (number, entry) in (1..).zip(three_entries()) {
-        let bytes = entry.id + entry.layout + entry.text + entry.number;
+        let bytes = entry.id + entry.shape + entry.text + entry.number;
         figures.set(&format!("hand_{number}"), bytes);
     }
 

@@ -21,7 +21,7 @@ const LEFT: f64 = 150.0;
 /// The bytes that each part of an entry added to its block.
 pub(crate) struct Packed {
     pub id: usize,
-    pub layout: usize,
+    pub shape: usize,
     pub text: usize,
     pub number: usize,
 }
@@ -39,7 +39,7 @@ pub(crate) fn three_entries() -> [Packed; 3] {
         let before = std::mem::replace(&mut before, after);
         Packed {
             id: after.ids.packed - before.ids.packed,
-            layout: after.names.packed - before.names.packed,
+            shape: after.names.packed - before.names.packed,
             text: after.text.packed - before.text.packed,
             number: after.numbers.packed - before.numbers.packed,
         }
@@ -76,12 +76,7 @@ pub(super) fn block() -> Document {
         };
         let parts = [
             (packed.id, BLUE, step, "id"),
-            (
-                packed.layout,
-                PURPLE,
-                "2 columns: 0, 1".to_owned(),
-                "layout",
-            ),
+            (packed.shape, PURPLE, "2 columns: 0, 1".to_owned(), "shape"),
             (packed.text, ORANGE, text, text_note),
             (
                 packed.number,

@@ -23,7 +23,7 @@ use super::entry::Stored;
 pub struct Anatomy {
     /// The ids.
     pub ids: Part,
-    /// The field names, with the layouts that point to them.
+    /// The field names, with the shapes that point to them.
     pub names: Part,
     /// The values that are integers.
     pub numbers: Part,
@@ -55,8 +55,8 @@ impl Anatomy {
             let start = cursor.offset;
             let mut fields = block.read(&mut cursor).fields();
             let mut offset = fields.values;
-            let has_layout = cursor.layout > start;
-            let id_end = if has_layout { cursor.layout } else { offset };
+            let has_shape = cursor.shape > start;
+            let id_end = if has_shape { cursor.shape } else { offset };
             self.ids.add(size_of::<EntryId>(), id_end - start);
             self.names.packed += offset - id_end;
 

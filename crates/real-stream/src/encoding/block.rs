@@ -6,7 +6,7 @@ use entry_id::EntryId;
 
 use super::entry::Entry;
 use super::token::{Token, add_difference};
-use super::{NEW_LAYOUT, NEW_SEQUENCE, TEXT};
+use super::{NEW_SEQUENCE, NEW_SHAPE, TEXT};
 
 /// A larger block shares its tables among more entries. A smaller one is quicker to search,
 /// and is freed sooner by a trim.
@@ -44,9 +44,9 @@ pub(crate) struct Cursor {
     pub passed: u64,
     /// The id of the last of them.
     pub previous: EntryId,
-    /// Where in its block that entry ends, and where its layout stands.
+    /// Where in its block that entry ends, and where its shape stands.
     pub(super) offset: usize,
-    pub(super) layout: usize,
+    pub(super) shape: usize,
 }
 
 impl Cursor {
@@ -54,7 +54,7 @@ impl Cursor {
         passed: 0,
         previous: EntryId::MIN,
         offset: 0,
-        layout: 0,
+        shape: 0,
     };
 }
 
@@ -107,14 +107,14 @@ impl Block {
             let step = Token::read(bytes, &mut offset).number;
             id.seq = add_difference(id.seq.cast_signed(), step).cast_unsigned();
         }
-        if head.tag & NEW_LAYOUT != 0 {
-            cursor.layout = offset;
+        if head.tag & NEW_SHAPE != 0 {
+            cursor.shape = offset;
             for _ in 0..Token::read(bytes, &mut offset).number {
                 Token::read(bytes, &mut offset);
             }
         }
 
-        let entry = Entry::new(id, self, cursor.layout, offset);
+        let entry = Entry::new(id, self, cursor.shape, offset);
         for _ in 0..entry.fields().len() {
             let value = Token::read(bytes, &mut offset);
             if value.tag == TEXT {

@@ -29,11 +29,11 @@ pub struct Entry<'a> {
 
 impl<'a> Entry<'a> {
     #[inline]
-    pub(super) fn new(id: EntryId, block: &'a Block, mut layout: usize, values: usize) -> Self {
-        let left = Token::read(&block.bytes, &mut layout).size();
+    pub(super) fn new(id: EntryId, block: &'a Block, mut shape: usize, values: usize) -> Self {
+        let left = Token::read(&block.bytes, &mut shape).size();
         let fields = Fields {
             block,
-            layout,
+            shape,
             values,
             left,
         };
@@ -64,7 +64,7 @@ impl<'a> Entry<'a> {
 pub struct Fields<'a> {
     block: &'a Block,
     /// Where in the block the next column and the next value stand.
-    pub(super) layout: usize,
+    pub(super) shape: usize,
     pub(super) values: usize,
     left: usize,
 }
@@ -76,7 +76,7 @@ impl<'a> Iterator for Fields<'a> {
     fn next(&mut self) -> Option<Self::Item> {
         self.left = self.left.checked_sub(1)?;
         let block = self.block;
-        let column = &block.columns[Token::read(&block.bytes, &mut self.layout).size()];
+        let column = &block.columns[Token::read(&block.bytes, &mut self.shape).size()];
         let token = Token::read(&block.bytes, &mut self.values);
         let value = match token.tag {
             NUMBER => Stored::digits(add_difference(column.base, token.number)),

@@ -6,7 +6,7 @@
 //! | --- | --- |
 //! | one | milliseconds since the entry before; the tag says which of the next two rows follow |
 //! | one, if it changed | the sequence's difference from the entry before |
-//! | a count and that many more, if it changed | the layout: which of the block's columns the entry has |
+//! | a count and that many more, if it changed | the shape: which of the block's columns the entry has |
 //! | one for each field | the value: a number, a word that the block knows, or the length of the text that follows |
 //!
 //! The bytes never leave memory, so the format needs no version, and a reader can trust it.
@@ -26,7 +26,7 @@ pub(crate) use writer::Writer;
 
 /// Flags in the tag of an entry's first token.
 const NEW_SEQUENCE: u8 = 0b01;
-const NEW_LAYOUT: u8 = 0b10;
+const NEW_SHAPE: u8 = 0b10;
 
 /// Tags of a value's token.
 const TEXT: u8 = 0;

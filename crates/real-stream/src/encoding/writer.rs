@@ -8,7 +8,7 @@ use hashbrown::{DefaultHashBuilder, HashTable};
 
 use super::block::{Block, Column, Cursor};
 use super::token::{Token, difference};
-use super::{NEW_LAYOUT, NEW_SEQUENCE, NUMBER, TEXT, WORD, parse_integer};
+use super::{NEW_SEQUENCE, NEW_SHAPE, NUMBER, TEXT, WORD, parse_integer};
 use crate::field::AsField;
 
 /// Only this many columns are searched for a name, so that thousands of names stay quick.
@@ -21,7 +21,7 @@ const LONGEST_WORD: usize = 128;
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Writer {
     /// The columns of the entry before.
-    layout: Vec<usize>,
+    shape: Vec<usize>,
     /// The texts in the block so far.
     seen: HashTable<Seen>,
     hasher: DefaultHashBuilder,
@@ -37,7 +37,7 @@ struct Seen {
 impl Writer {
     /// Forgets the block before.
     pub fn reset(&mut self) {
-        self.layout.clear();
+        self.shape.clear();
         self.seen.clear();
     }
 
@@ -50,28 +50,28 @@ impl Writer {
         fields: &[impl AsField],
     ) {
         let names = fields.iter().map(AsField::name);
-        let names_before = self.layout.iter().map(|&at| &*block.columns[at].name);
-        let new_layout = !names.eq(names_before);
+        let names_before = self.shape.iter().map(|&at| &*block.columns[at].name);
+        let new_shape = !names.eq(names_before);
 
-        write_id(&mut block.bytes, end.previous, id, new_layout);
-        if new_layout {
-            end.layout = block.bytes.len();
-            self.write_layout(block, fields);
+        write_id(&mut block.bytes, end.previous, id, new_shape);
+        if new_shape {
+            end.shape = block.bytes.len();
+            self.write_shape(block, fields);
         }
         for (index, field) in fields.iter().enumerate() {
-            self.write_value(block, self.layout[index], field.value());
+            self.write_value(block, self.shape[index], field.value());
         }
         (end.previous, end.offset) = (id, block.bytes.len());
         end.passed += 1;
     }
 
-    fn write_layout(&mut self, block: &mut Block, fields: &[impl AsField]) {
-        self.layout.clear();
+    fn write_shape(&mut self, block: &mut Block, fields: &[impl AsField]) {
+        self.shape.clear();
         Token::sized(0, fields.len()).write(&mut block.bytes);
         for field in fields {
             let column = column_for(&mut block.columns, field.name(), field.value());
             Token::sized(0, column).write(&mut block.bytes);
-            self.layout.push(column);
+            self.shape.push(column);
         }
     }
 
@@ -132,14 +132,14 @@ impl Writer {
         } else {
             self.seen.num_buckets()
         };
-        self.layout.capacity() * size_of::<usize>() + buckets * (size_of::<Seen>() + 1)
+        self.shape.capacity() * size_of::<usize>() + buckets * (size_of::<Seen>() + 1)
     }
 }
 
 // region: id
-fn write_id(bytes: &mut Vec<u8>, previous: EntryId, id: EntryId, new_layout: bool) {
+fn write_id(bytes: &mut Vec<u8>, previous: EntryId, id: EntryId, new_shape: bool) {
     let new_sequence = id.seq != previous.seq;
-    let tag = (u8::from(new_sequence) * NEW_SEQUENCE) | (u8::from(new_layout) * NEW_LAYOUT);
+    let tag = (u8::from(new_sequence) * NEW_SEQUENCE) | (u8::from(new_shape) * NEW_SHAPE);
     let number = id.ms - previous.ms;
     Token { tag, number }.write(bytes);
     if new_sequence {
