@@ -6,6 +6,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use walkdir::WalkDir;
 
+/// The book's table of contents.
+pub const CONTENTS: &str = "lessons/SUMMARY.md";
+
 /// A copy of the course on disk.
 #[derive(Debug, Clone)]
 pub struct Checkout {
@@ -64,10 +67,7 @@ impl Checkout {
         let path = self.path(file);
         let had_crlf = fs::read_to_string(&path).is_ok_and(|old| old.contains("\r\n"));
         let text = text.replace('\n', if had_crlf { "\r\n" } else { "\n" });
-        path.parent()
-            .map_or(Ok(()), fs::create_dir_all)
-            .and_then(|()| fs::write(&path, text))
-            .with_context(|| format!("cannot write {file}"))
+        write_whole(&path, &text)
     }
 
     /// Every file under `folder` that is not hidden, sorted. A missing folder has none.
@@ -93,6 +93,16 @@ impl Checkout {
         let files = readme.into_iter().chain(self.files("lessons")?);
         Ok(files.filter(|file| is_markdown(file)).collect())
     }
+}
+
+/// Writes a file, and any folder that it needs. If that fails, as on a full disk, the old file stays.
+pub fn write_whole(path: &Path, text: &str) -> Result<()> {
+    let draft = path.with_extension("draft");
+    (path.parent().map_or(Ok(()), fs::create_dir_all))
+        .and_then(|()| fs::write(&draft, text))
+        .and_then(|()| fs::rename(&draft, path))
+        .inspect_err(|_| _ = fs::remove_file(&draft))
+        .with_context(|| format!("cannot write {}", path.display()))
 }
 
 /// Whether `file` is a Markdown page.

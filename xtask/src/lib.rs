@@ -11,6 +11,7 @@ pub mod checkout;
 pub mod exercise;
 pub mod figures;
 pub mod handout;
+mod listing;
 pub mod page;
 pub mod pictures;
 pub mod snapshot;

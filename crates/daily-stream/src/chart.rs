@@ -2,7 +2,7 @@
 
 use lesson_io::thousands;
 
-use crate::plot::{Axis, Line, PALETTE, Panel, Stroke, card};
+use crate::plot::{Axis, GREY, Line, PALETTE, Panel, Stroke, card};
 use crate::{Arrivals, Group, MINUTES_PER_DAY, Minute, Policy, Row, Scenario};
 
 /// Points in a line, however long the run. Each stands for the highest of its minutes.
@@ -33,7 +33,8 @@ pub fn chart(scenario: &Scenario) -> String {
     let traffic = traffic(scenario.groups(), &arrivals);
     let traffic_title = "Entries a minute: what arrives, and what each group can read".to_owned()
         + &left_out("slowest", MOST_GROUPS, scenario.groups().len());
-    let held_title = "Entries held".to_owned() + &left_out("first", PALETTE.len(), rows.len());
+    let which_rows = left_out("first", PALETTE.len(), rows.len());
+    let held_title = format!("Entries held{which_rows}");
     let lost: Vec<Line> = lost
         .into_iter()
         .filter(|line| line.highest() > 0.0)
@@ -47,7 +48,12 @@ pub fn chart(scenario: &Scenario) -> String {
         &[
             panel(traffic_title, 130.0, highest(&traffic), traffic),
             panel(held_title, 190.0, held_scale(&rows, &held), held),
-            panel(lost_title.to_owned(), 90.0, highest(&lost), lost),
+            panel(
+                format!("{lost_title}{which_rows}"),
+                90.0,
+                highest(&lost),
+                lost,
+            ),
         ],
     )
 }
@@ -60,7 +66,7 @@ fn traffic(groups: &[Group], arrivals: &Arrivals) -> Vec<Line> {
     let counts: Vec<u64> = arrivals.minutes().map(|now| arrivals.during(now)).collect();
     let mut lines = vec![Line {
         stroke: Stroke::Filled,
-        ..Line::new("arrivals", PALETTE[0], points(&counts, u64::max))
+        ..Line::new("arrivals", GREY, points(&counts, u64::max))
     }];
     // The colours that the policies below are least likely to be using.
     for (group, colour) in slowest.into_iter().zip(PALETTE.into_iter().rev()) {

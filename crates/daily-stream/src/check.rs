@@ -57,6 +57,15 @@ pub(crate) fn limits(scenario: &Scenario) -> Result<(), ScenarioError> {
             Setting::Policy(limits::POLICIES),
             too_many(policies, "policies", limits::POLICIES),
         ),
+        (groups, policies) if days * (groups * policies) as u64 > limits::GROUP_DAYS => {
+            let problem = format!(
+                "{days} days × {} groups × {policies} policies would take too long: \
+                 expected a product of at most {}",
+                thousands(groups),
+                thousands(limits::GROUP_DAYS),
+            );
+            refuse(Setting::Days, problem)
+        }
         _ => Ok(()),
     }
 }

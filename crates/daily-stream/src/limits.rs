@@ -18,6 +18,8 @@ pub const GENERATED_ENTRIES: u64 = 10_000_000_000;
 pub const GROUPS: usize = 1_000;
 /// Policies in a scenario.
 pub const POLICIES: usize = 100;
+/// Days × groups × policies. Every group is followed through every minute of every row.
+pub const GROUP_DAYS: u64 = 4_000_000;
 /// Characters in a group's name.
 pub const NAME_CHARS: usize = 200;
 /// Days in a pause or in a duration policy.

@@ -18,13 +18,26 @@ use svg::Document;
 use svg::node::element::{Group, Polyline, Rectangle, Text, Title};
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-/// Okabe and Ito's colours, which readers with colour blindness can tell apart, and a grey.
-pub const PALETTE: [&str; 8] = [
-    "#666666", "#D55E00", "#CC79A7", "#0072B2", "#009E73", "#E69F00", "#56B4E9", "#000000",
-];
+/// Okabe and Ito's orange. Readers with colour blindness can tell their colours apart.
+pub const ORANGE: &str = "#E69F00";
+/// Their sky blue.
+pub const SKY: &str = "#56B4E9";
+/// Their bluish green.
+pub const GREEN: &str = "#009E73";
+/// Their blue.
+pub const BLUE: &str = "#0072B2";
+/// Their vermilion.
+pub const VERMILION: &str = "#D55E00";
+/// Their reddish purple.
+pub const PURPLE: &str = "#CC79A7";
+/// The colour of notes and scales.
+pub const GREY: &str = "#666666";
+/// The colour of text.
+pub const INK: &str = "#222222";
 
-const INK: &str = "#222222";
-const FAINT_INK: &str = "#595959";
+/// The colours in the order in which a chart's lines take them.
+pub const PALETTE: [&str; 8] = [GREY, VERMILION, PURPLE, BLUE, GREEN, ORANGE, SKY, INK];
+
 const GRID: &str = "#e4e4e4";
 
 const CARD_WIDTH: f64 = 860.0;
@@ -179,13 +192,13 @@ impl Panel {
             let (_, y) = self.pixel((0.0, *value));
             group = group
                 .add(polyline(&[(0.0, y), (PLOT_WIDTH, y)], GRID))
-                .add(text(name, (-8.0, y + 4.0), FAINT_INK).set("text-anchor", "end"));
+                .add(text(name, (-8.0, y + 4.0), GREY).set("text-anchor", "end"));
         }
         for (value, name) in &self.x.ticks {
             let (x, y) = self.pixel((*value, 0.0));
             group = group
-                .add(polyline(&[(x, y), (x, y + 4.0)], FAINT_INK))
-                .add(text(name, (x, y + 17.0), FAINT_INK).set("text-anchor", "middle"));
+                .add(polyline(&[(x, y), (x, y + 4.0)], GREY))
+                .add(text(name, (x, y + 17.0), GREY).set("text-anchor", "middle"));
         }
         for line in self.lines.iter().rev() {
             group = group.add(self.draw_line(line));

@@ -78,7 +78,7 @@ impl Report {
 
     /// Runs the scenario. While entries are generated, which is the slow part, `progress` is
     /// told how many are done and how many there are.
-    pub fn with_progress(scenario: &Scenario, progress: &mut dyn FnMut(u64, u64)) -> Self {
+    pub(crate) fn with_progress(scenario: &Scenario, progress: &mut dyn FnMut(u64, u64)) -> Self {
         let arrivals = scenario.arrivals();
         let rows = scenario.rows();
         let outcomes: Vec<Outcome> = rows

@@ -17,7 +17,7 @@ use crate::{Curve, Group, Pause, Policy, TrimOrder};
 /// # Ok::<(), daily_stream::ScenarioError>(())
 /// ```
 #[derive(Debug, Clone, Default, PartialEq)]
-#[cfg_attr(feature = "clap", derive(clap::Args), command(about = None, long_about = None))]
+#[cfg_attr(feature = "clap", derive(clap::Parser), command(about = None, long_about = None))]
 pub struct Settings {
     /// Entries a day
     #[cfg_attr(feature = "clap", arg(long, value_name = "N", value_parser = parse_events))]
@@ -66,10 +66,10 @@ pub struct Settings {
     pub fields: Vec<Field>,
 }
 
+#[cfg(feature = "cli")]
 impl Settings {
     /// These settings, with each that is unset taken from `fallback`. Lists are not merged.
-    #[must_use]
-    pub fn or(self, fallback: Self) -> Self {
+    pub(crate) fn or(self, fallback: Self) -> Self {
         Self {
             events: self.events.or(fallback.events),
             days: self.days.or(fallback.days),

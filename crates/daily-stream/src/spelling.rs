@@ -103,7 +103,12 @@ impl FromStr for Span {
         // In lower case `90M` is minutes, not months.
         let lower = text.trim().to_lowercase();
         let (number, unit) = lower.split_at(lower.find(char::is_alphabetic).unwrap_or(0));
-        let plain = parse_count(number).map_or_else(|_| lower.clone(), |n| format!("{n}{unit}"));
+        let plain = match parse_count(number) {
+            Ok(count) => format!("{count}{unit}"),
+            // Left to itself, `humantime` would read `1 30m` as 130 minutes.
+            Err(error @ CountError::Grouping(_)) => return Err(error.into()),
+            Err(_) => lower.clone(),
+        };
 
         let duration = humantime::parse_duration(&plain)
             .ok()

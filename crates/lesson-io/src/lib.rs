@@ -1,5 +1,5 @@
 //! What the course's programs share at their edges: numbers as people type and read them,
-//! tables, and a clean exit. No lesson's idea lives here.
+//! tables, output formats and a clean exit. No lesson's idea lives here.
 //!
 //! ```
 //! use lesson_io::{kib, parse_count, thousands};
@@ -13,10 +13,12 @@ mod count;
 mod exit;
 mod list;
 mod number;
+#[cfg(feature = "output")]
+pub mod output;
 mod table;
 
 pub use count::{CountError, count_in, parse_count, parse_count_in};
 pub use exit::exit_code;
 pub use list::{AmbiguousComma, split_list};
-pub use number::{decimal, kib, mib, thousands};
+pub use number::{decimal, kib, memory, mib, thousands};
 pub use table::Table;

@@ -1,13 +1,13 @@
 //! Lists of numbers as people type them.
 
-/// A comma in a list seems to mark thousands, as in `1,000`.
+/// A comma in a list seems to be part of a number, as in `1,000` or `0,5;1,5`.
 ///
 /// ```
 /// let error = lesson_io::split_list("999,1,000").unwrap_err();
 /// assert!(error.to_string().starts_with("`1,000` is ambiguous"));
 /// ```
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("`{0}` is ambiguous: in a list a comma separates numbers, so leave it out of each number")]
+#[error("`{0}` is ambiguous: in a list a comma separates numbers, so write 1000 and 0.5")]
 pub struct AmbiguousComma(String);
 
 /// Splits a list of numbers at commas, semicolons or blank space.
@@ -26,15 +26,19 @@ pub fn split_list(text: &str) -> Result<Vec<&str>, AmbiguousComma> {
         .filter(|word| !word.is_empty())
         .collect();
 
+    // In `0,5 1,5` the spaces part the numbers, so each lone comma must be inside one.
+    let commas_are_lone = words.len() > 1 && words.iter().all(|word| word.matches(',').count() < 2);
     let mut items = Vec::new();
-    for word in &words {
+    for word in words {
         let parts: Vec<&str> = word.split(',').collect();
-        for pair in parts.windows(2) {
-            // Nobody writes 50 as `050`, and nobody spaces only some of a list's commas.
-            let three_digits = pair[1].len() == 3 && pair[1].bytes().all(|b| b.is_ascii_digit());
-            if three_digits && (pair[1].starts_with('0') || words.len() > 1) {
-                return Err(AmbiguousComma(pair.join(",")));
-            }
+        // Nobody writes 50 as `050`.
+        let is_thousands =
+            |part: &str| part.len() == 3 && part.starts_with('0') && !part.contains('.');
+        if let Some(pair) = parts
+            .windows(2)
+            .find(|pair| commas_are_lone || is_thousands(pair[1]))
+        {
+            return Err(AmbiguousComma(pair.join(",")));
         }
         items.extend(parts);
     }
@@ -46,8 +50,13 @@ mod tests {
     use super::*;
 
     #[test]
-    fn thousands_are_never_read_as_two_numbers_where_the_text_shows_otherwise() {
+    fn one_number_is_never_read_as_two_numbers_where_the_text_shows_otherwise() {
         assert_eq!(split_list("998,999"), Ok(vec!["998", "999"]));
+        assert_eq!(
+            split_list("1,2,3\n400,500,600").map(|items| items.len()),
+            Ok(6)
+        );
+        assert_eq!(split_list("0,5;1,5"), Err(AmbiguousComma("0,5".into())));
         assert_eq!(split_list("2,050"), Err(AmbiguousComma("2,050".into())));
         assert_eq!(split_list("1,500 900"), Err(AmbiguousComma("1,500".into())));
     }

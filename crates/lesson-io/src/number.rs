@@ -53,6 +53,18 @@ pub fn mib(bytes: impl Into<u128>) -> u128 {
     nearest(bytes.into(), 1 << 20)
 }
 
+/// Bytes in the largest binary unit that they fill, rounded up to one decimal.
+///
+/// ```
+/// assert_eq!(lesson_io::memory((5 << 20) + 1), "5.1 MiB");
+/// ```
+pub fn memory(bytes: u128) -> String {
+    let units = ["bytes", "KiB", "MiB", "GiB", "TiB", "PiB"];
+    let power = (bytes.max(1).ilog(1_024) as usize).min(units.len() - 1);
+    let tenths = (bytes * 10).div_ceil(1 << (10 * power));
+    format!("{} {}", decimal(tenths as f64 / 10.0, 1), units[power])
+}
+
 fn nearest(bytes: u128, unit: u128) -> u128 {
     bytes / unit + u128::from(bytes % unit >= unit / 2)
 }

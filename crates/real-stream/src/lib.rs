@@ -22,8 +22,11 @@
 //! # Ok::<(), real_stream::Error>(())
 //! ```
 //!
-//! The `server` feature adds Redis and Valkey to the [`replay`], and the default `cli` feature adds
-//! the `real-stream` program. Turn both off to depend on the stream and [`server_memory`] alone.
+//! With `default-features = false` you get the stream alone. Each feature includes the one before:
+//!
+//! - `replay` adds [`replay`] and [`server_memory`], which build on lesson 2's scenarios;
+//! - `server` adds Redis and Valkey to the replay;
+//! - `cli`, the default, adds the `real-stream` program.
 
 #[cfg(feature = "cli")]
 pub mod cli;
@@ -32,11 +35,14 @@ mod field;
 mod group;
 mod log;
 mod pending;
+#[cfg(feature = "replay")]
 pub mod replay;
 #[cfg(feature = "server")]
 pub mod server;
+#[cfg(feature = "replay")]
 pub mod server_memory;
 mod stream;
+#[cfg(feature = "replay")]
 mod timeline;
 mod trim;
 
@@ -46,5 +52,6 @@ pub use field::AsField;
 pub use group::{Delivery, GroupInfo};
 pub use log::Entries;
 pub use stream::{Error, Stream};
+#[cfg(feature = "replay")]
 pub use timeline::Timeline;
 pub use trim::{Trim, Trimmed};

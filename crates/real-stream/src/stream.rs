@@ -189,6 +189,20 @@ impl Stream {
     /// What a group has read and not acknowledged, oldest first, like `XREADGROUP` from id `0`.
     /// An entry that was trimmed meanwhile is gone: only its id is left.
     ///
+    /// ```
+    /// use real_stream::{EntryId, Stream, Trim};
+    ///
+    /// let mut stream = Stream::new();
+    /// stream.create_group("search", EntryId::MIN)?;
+    /// let id = stream.append_at(1000, &[("type", "loan")])?;
+    /// stream.read("search", 1)?;
+    /// stream.trim(Trim::Length(0));
+    ///
+    /// let (pending, entry) = stream.pending("search")?.next().unwrap();
+    /// assert!(pending == id && entry.is_none());
+    /// # Ok::<(), real_stream::Error>(())
+    /// ```
+    ///
     /// # Errors
     ///
     /// If there is no such group.

@@ -29,6 +29,13 @@ impl<'a> Timeline<'a> {
         Self { arrivals }
     }
 
+    /// The number and the id of every entry of the run.
+    pub fn all(self) -> impl Iterator<Item = (u64, EntryId)> + use<'a> {
+        self.arrivals
+            .minutes()
+            .flat_map(move |minute| self.during(minute))
+    }
+
     /// The number and the id of each entry that arrives in a minute of the run.
     pub fn during(self, minute: Minute) -> impl Iterator<Item = (u64, EntryId)> + use<> {
         let (before, count) = (self.arrivals.before(minute), self.arrivals.during(minute));

@@ -3,7 +3,7 @@
 use std::iter;
 use std::ops::{Range, RangeInclusive};
 
-use daily_stream::plot::{Axis, Line, PALETTE, Panel, Stroke, card};
+use daily_stream::plot::{Axis, BLUE, GREEN, INK, Line, Panel, Stroke, VERMILION, card};
 use daily_stream::{
     Arrivals, Group, MINUTES_PER_DAY, Minute, Policy, Scenario, Simulation, Span, TrimOrder,
 };
@@ -21,8 +21,8 @@ const DAYS: RangeInclusive<u32> = 20..=100;
 /// Steps along the axis of lengths.
 const STEPS: u64 = 24;
 
-const CALM: &str = PALETTE[3];
-const STRESSED: &str = PALETTE[1];
+const CALM: &str = BLUE;
+const STRESSED: &str = VERMILION;
 
 /// Draws the entries lost against the length as an SVG, or returns `None` if no limit is safe.
 ///
@@ -55,7 +55,7 @@ pub fn chart(scenario: &Scenario, plan: &Plan) -> Option<String> {
         stressed_days.push(stressed.excerpt(&arrivals, &positions));
     }
 
-    let exact = ("exact minimum", PALETTE[7], minimum);
+    let exact = ("exact minimum", INK, minimum);
     // The shortest lengths lose nearly everything, which would flatten the rest.
     let all = (minimum * 2 / 3).max(advice / 10)..advice + advice.div_ceil(20);
     let mut lines = calm.spread("no outage", CALM, &calm_days, &all);
@@ -65,7 +65,7 @@ pub fn chart(scenario: &Scenario, plan: &Plan) -> Option<String> {
         "Entries that {} loses in a day, against the length",
         pace.name
     );
-    let whole = panel(title, &all, lines, &[exact, ("advice", PALETTE[4], advice)]);
+    let whole = panel(title, &all, lines, &[exact, ("advice", GREEN, advice)]);
 
     // Far enough to each side that the unluckiest day loses nothing.
     let unlucky = calm_days.iter().map(|day| calm.lost(day, minimum)).max()?;

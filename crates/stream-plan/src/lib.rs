@@ -41,4 +41,4 @@ pub use group::GroupPlan;
 pub use need::Need;
 pub use plan::{Plan, Sizing, Verdict};
 pub use server::{Provision, commands};
-pub use text::{memory, render};
+pub use text::render;

@@ -1,7 +1,7 @@
 //! A plan as one screen of text: the advice first, and then the reasons.
 
 use daily_stream::{ArrivalPattern, Scenario, Span, TrimOrder, lesson};
-use lesson_io::{Table, decimal, thousands};
+use lesson_io::{Table, decimal, memory, thousands};
 
 use crate::carry::YEARS;
 use crate::{Budget, GroupPlan, Plan, Sizing, Verdict, commands};
@@ -27,18 +27,6 @@ pub fn render(scenario: &Scenario, plan: &Plan) -> String {
     paragraphs.extend([groups(plan), costs(plan)]);
     let paragraphs: Vec<String> = paragraphs.iter().map(|lines| lines.join("\n")).collect();
     paragraphs.join("\n\n") + "\n"
-}
-
-/// Bytes in the largest binary unit that they fill, rounded up to one decimal.
-///
-/// ```
-/// assert_eq!(stream_plan::memory((5 << 20) + 1), "5.1 MiB");
-/// ```
-pub fn memory(bytes: u128) -> String {
-    let units = ["bytes", "KiB", "MiB", "GiB", "TiB", "PiB"];
-    let power = (bytes.max(1).ilog(1_024) as usize).min(units.len() - 1);
-    let tenths = (bytes * 10).div_ceil(1 << (10 * power));
-    format!("{} {}", decimal(tenths as f64 / 10.0, 1), units[power])
 }
 
 fn advice(sizing: &Sizing) -> Vec<String> {

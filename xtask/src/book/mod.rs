@@ -14,11 +14,8 @@ use std::process::Command;
 use anyhow::{Context, Result, anyhow, ensure};
 
 use crate::cargo::{self, stdout_of};
-use crate::checkout::Checkout;
+use crate::checkout::{Checkout, write_whole};
 pub use stage::stage;
-
-/// The book's table of contents.
-pub const CONTENTS: &str = "lessons/SUMMARY.md";
 
 /// What to do with the book once it is built.
 #[derive(Debug, Clone, clap::Args)]
@@ -42,10 +39,7 @@ pub fn build(checkout: &Checkout, options: &Options) -> Result<PathBuf> {
             .with_context(|| format!("cannot clear {}", staged.display()))?;
     }
     for (file, text) in files {
-        let path = staged.join(file);
-        (path.parent().map_or(Ok(()), fs::create_dir_all))
-            .and_then(|()| fs::write(&path, text))
-            .with_context(|| format!("cannot write {}", path.display()))?;
+        write_whole(&staged.join(file), &text)?;
     }
 
     let mut mdbook = Command::new("mdbook");

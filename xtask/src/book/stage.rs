@@ -6,8 +6,8 @@ use std::ops::Range;
 use anyhow::{Context, Result};
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 
-use super::{CONTENTS, source};
-use crate::checkout::{Checkout, is_markdown};
+use super::source;
+use crate::checkout::{CONTENTS, Checkout, is_markdown};
 use crate::page::{Link, Page};
 
 /// What would end or break the address of a Markdown link.

@@ -7,7 +7,7 @@ use exercises::{ALL, Exercise, Fault, fill};
 
 use super::attempt::{Attempt, State};
 use crate::checkout::Checkout;
-use crate::verify::listing;
+use crate::listing::listing;
 
 pub(super) const ALL_SOLVED: &str = "Every exercise is solved. Well done!\n";
 

@@ -5,8 +5,8 @@ use daily_stream::{
     Arrivals, Group, MINUTES_PER_DAY, Minute, Outcome, Policy, Report, Scenario, Settings,
     Simulation, Span, TrimOrder, lesson,
 };
-use lesson_io::{decimal, thousands};
-use stream_plan::{Goal, Plan, memory};
+use lesson_io::{decimal, memory, thousands};
+use stream_plan::{Goal, Plan};
 
 use super::Figures;
 

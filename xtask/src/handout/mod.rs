@@ -8,13 +8,12 @@ mod html;
 mod sheets;
 mod variant;
 
-use std::fs;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use crate::cargo;
-use crate::checkout::Checkout;
+use crate::checkout::{Checkout, write_whole};
 use crate::snapshot::Snapshot;
 use blanks::Blank;
 use html::Edition;
@@ -69,9 +68,7 @@ pub fn write(checkout: &Checkout, options: &Options) -> Result<Vec<PathBuf>> {
         for (edition, ending) in [(Edition::Worksheet, "worksheet"), (Edition::Key, "key")] {
             let page = html::page(sheet, edition)?;
             let path = folder.join(format!("{}-{ending}.html", sheet.name));
-            fs::create_dir_all(&folder)
-                .and_then(|()| fs::write(&path, page))
-                .with_context(|| format!("cannot write {}", path.display()))?;
+            write_whole(&path, &page)?;
             written.push(path);
         }
     }

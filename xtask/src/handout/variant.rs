@@ -66,13 +66,8 @@ pub(super) fn sheet(number: u64) -> Result<Sheet> {
 
 /// What `daily-stream` prints for these options.
 fn run(options: &str) -> Result<Snapshot> {
-    #[derive(Parser)]
-    #[command(no_binary_name = true)]
-    struct Options {
-        #[command(flatten)]
-        settings: Settings,
-    }
-    let scenario = Scenario::new(Options::try_parse_from(options.split(' '))?.settings)?;
+    let words = ["daily-stream"].into_iter().chain(options.split(' '));
+    let scenario = Scenario::new(Settings::try_parse_from(words)?)?;
     Ok(Snapshot {
         command: format!("cargo run -p daily-stream -- {options}"),
         output: tables::render(&scenario, &Report::new(&scenario)),

@@ -15,24 +15,8 @@
 use svg::Document;
 use svg::node::element::{Group, Line, Polygon, Rectangle, Text, Title};
 
-/// Okabe-Ito orange. The palette's colours stay distinct to colour-blind readers.
-pub const ORANGE: &str = "#E69F00";
-/// Okabe-Ito sky blue.
-pub const SKY: &str = "#56B4E9";
-/// Okabe-Ito bluish green.
-pub const GREEN: &str = "#009E73";
-/// Okabe-Ito yellow.
-pub const YELLOW: &str = "#F0E442";
-/// Okabe-Ito blue.
-pub const BLUE: &str = "#0072B2";
-/// Okabe-Ito vermilion.
-pub const VERMILION: &str = "#D55E00";
-/// Okabe-Ito reddish purple.
-pub const PURPLE: &str = "#CC79A7";
-/// The colour of text.
-pub const INK: &str = "#1F2328";
-/// The colour of notes and guide lines.
-pub const GREY: &str = "#656D76";
+pub use daily_stream::plot::{BLUE, GREEN, GREY, INK, ORANGE, PURPLE, SKY, VERMILION};
+
 /// The `font-family` for ids and code.
 pub const MONOSPACE: &str = "ui-monospace, Menlo, Consolas, monospace";
 

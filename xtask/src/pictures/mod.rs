@@ -15,7 +15,7 @@ pub const FOLDER: &str = "lessons/pictures";
 /// A file's name in [`FOLDER`], and the function that draws it.
 pub type Picture = (&'static str, fn() -> svg::Document);
 
-/// Every diagram, such as `("entry-bytes.svg", entry_bytes::draw)`.
+/// Every diagram, such as `("entry-bytes.svg", entry::bytes)`.
 #[rustfmt::skip]
 pub const PICTURES: &[Picture] = &[
     ("entry-stream.svg", entry::stream),

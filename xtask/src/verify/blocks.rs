@@ -1,9 +1,8 @@
 //! Every block is claimed, and every listing equals its source.
 
-use anyhow::{Context, Result, ensure};
-
 use super::Failure;
 use crate::checkout::Checkout;
+use crate::listing::listing;
 use crate::page::{Block, Claim, Page};
 
 pub(super) fn check(checkout: &Checkout, page: &Page) -> Vec<Failure> {
@@ -42,45 +41,4 @@ fn misuse(block: &Block) -> Option<&'static str> {
             Some("nothing claims this block: put a `run`, `listing` or `given` mark before it")
         }
     }
-}
-
-/// The text of a file, or of one region of it, as a lesson shows it.
-pub(crate) fn listing(checkout: &Checkout, file: &str, region: Option<&str>) -> Result<String> {
-    let source = checkout.read(file)?;
-    let mut lines: Vec<&str> = source.lines().collect();
-    if let Some(name) = region {
-        let find = |word: &str| {
-            let mut found =
-                (0..lines.len()).filter(|&index| marker(lines[index]) == Some((word, name)));
-            let first = found
-                .next()
-                .with_context(|| format!("{file} has no `// {word}: {name}`"))?;
-            ensure!(
-                found.next().is_none(),
-                "{file} has `// {word}: {name}` twice"
-            );
-            Ok(first)
-        };
-        let (start, end) = (find("region")? + 1, find("endregion")?);
-        ensure!(start < end, "the region `{name}` of {file} is empty");
-        lines = lines[start..end].to_vec();
-    }
-    lines.retain(|line| marker(line).is_none());
-    Ok(dedent(&lines))
-}
-
-/// Reads `// region: name` or `// endregion: name`. In TOML the comment starts with `#`.
-fn marker(line: &str) -> Option<(&str, &str)> {
-    let line = line.trim();
-    let comment = line.strip_prefix("//").or(line.strip_prefix('#'))?;
-    let (word, name) = comment.trim().split_once(':')?;
-    matches!(word, "region" | "endregion").then(|| (word, name.trim()))
-}
-
-fn dedent(lines: &[&str]) -> String {
-    let filled = lines.iter().filter(|line| !line.trim().is_empty());
-    let indents = filled.map(|line| line.len() - line.trim_ascii_start().len());
-    let indent = indents.min().unwrap_or(0);
-    let lines = lines.iter().map(|line| line.get(indent..).unwrap_or(""));
-    lines.flat_map(|line| [line, "\n"]).collect()
 }

@@ -1,7 +1,7 @@
 //! The book's table of contents lists every page.
 
 use super::{Failure, Scope};
-use crate::book::CONTENTS;
+use crate::checkout::CONTENTS;
 
 pub(super) fn check(scope: &Scope<'_>) -> Vec<Failure> {
     let Some(contents) = scope.all_pages.iter().find(|page| page.file == CONTENTS) else {

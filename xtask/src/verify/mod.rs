@@ -23,7 +23,6 @@ use anyhow::{Result, ensure};
 
 use crate::checkout::Checkout;
 use crate::page::Page;
-pub(crate) use blocks::listing;
 use failure::Failure;
 pub use report::Report;
 
@@ -78,10 +77,23 @@ impl Scope<'_> {
 
 /// Checks `checkout`. An error means that it could not be checked, as when it does not compile.
 pub fn run(checkout: &Checkout, course: Course, options: &Options) -> Result<Report> {
-    let report = check(checkout, course, options)?;
     if !options.bless {
-        return Ok(report);
+        return check(checkout, course, options);
     }
+    let texts = || -> Result<Vec<_>> {
+        checkout
+            .pages()?
+            .iter()
+            .map(|page| checkout.read(page))
+            .collect()
+    };
+    let before = texts()?;
+    let report = check(checkout, course, options)?;
+    // An edit is a place in the text as it was read, so it would land wrongly in any other.
+    ensure!(
+        texts()? == before,
+        "a page changed while it was being checked, so nothing was blessed: run this again"
+    );
     let blessed = failure::bless(checkout, &report.failures)?;
     if blessed.is_empty() {
         return Ok(report);

@@ -2,7 +2,8 @@
 
 use std::io::{self, Write};
 
-use super::{csv_text, write_csv};
+use lesson_io::output::{csv_text, write_csv};
+
 use crate::{Policy, Report, Scenario, Simulation};
 
 /// Both tables under one header. For a group, the entries are those that it has not read.

@@ -135,7 +135,10 @@ impl Reader<'_> {
                 self.settings.events = Some(self.scalar(value, parse_events)?);
                 self.spans.insert(Setting::Events, value.span());
             }
-            "days" => self.settings.days = Some(self.scalar(value, parse_days)?),
+            "days" => {
+                self.settings.days = Some(self.scalar(value, parse_days)?);
+                self.spans.insert(Setting::Days, value.span());
+            }
             "seed" => self.settings.seed = Some(self.scalar(value, parse_seed)?),
             "curve" => self.settings.curve = Some(self.curve(value)?),
             "arrivals" => self.settings.arrivals = Some(self.scalar(value, str::parse)?),
@@ -231,7 +234,9 @@ impl Reader<'_> {
         let entries = in_file_order(table);
         // TOML puts every line after a heading under that heading, which is easy to forget.
         let mut names = entries.iter().map(|(name, _)| name);
-        if let Some(name) = names.find(|name| KEYS.contains(&&self.source.text[name.span()])) {
+        if let Some(name) =
+            names.find(|name| KEYS.contains(&&*self.source.text[name.span()].to_lowercase()))
+        {
             bail!(
                 "{}: `{}` is also a setting: move it above the first heading to set it, or put \
                  it in quotes to use it as a name",

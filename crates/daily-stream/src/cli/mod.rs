@@ -13,14 +13,15 @@
 mod args;
 mod export;
 mod file;
-mod output;
 mod template;
 
 use std::io::Write;
 use std::path::PathBuf;
 
+use indicatif::{ProgressBar, ProgressFinish};
+use lesson_io::output::{Format, write_file, write_json};
+
 pub use args::ScenarioArgs;
-pub use output::{Format, csv_text, progress_bar, write_csv, write_file, write_json};
 
 use crate::{Report, chart, tables};
 
@@ -100,3 +101,14 @@ impl Options {
 
 /// Fewer entries than this are generated before a progress bar could be read.
 const LONG_RUN: u64 = 200_000_000;
+
+/// A bar for so many entries. It shows only on a terminal, and clears itself when dropped.
+///
+/// ```
+/// let bar = daily_stream::cli::progress_bar(600_000);
+/// bar.inc(1_000);
+/// assert_eq!(bar.position(), 1_000);
+/// ```
+pub fn progress_bar(entries: u64) -> ProgressBar {
+    ProgressBar::new(entries).with_finish(ProgressFinish::AndClear)
+}

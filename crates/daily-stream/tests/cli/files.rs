@@ -127,6 +127,7 @@ fn a_mistake_names_its_line() {
         ("\n[groups]", 2, "at least one group"),
         ("[groups]\na = 1\na = 2", 3, "duplicate"),
         ("[groups]\na = 1\n' a' = 2", 3, "two groups are named `a`"),
+        ("[fields]\nDays = 3", 2, "move it above"),
         ("[groups]\na = 1\ndays = 3", 3, "move it above"),
     ] {
         with_file(text, |args| {

@@ -41,6 +41,8 @@ fn a_mistake_names_its_option_and_what_is_allowed() {
         ("--pause", "shelving@day 2 0:00+1h", "last minute is 23:59"),
         ("--policy", "fifo", "none, length:N"),
         ("--policy", "duration:60", "with a unit"),
+        ("--policy", "duration:1 30m", "`1 30` is ambiguous"),
+        ("--curve", "0,5;1,5", "`0,5` is ambiguous"),
         ("--policy", "duration:90s", "whole minutes"),
         ("--policy", "duration:11y", "at most 3,660 days"),
     ] {
@@ -67,6 +69,9 @@ fn the_limits_are_accepted_and_one_more_is_not() {
     let groups: Vec<&str> = groups.iter().map(String::as_str).collect();
     assert_eq!(json(&groups[1..])["groups"][999]["rate"], 1_000);
     assert_refused(&groups, &["--group", "at most 1,000"]);
+
+    let all_at_once = [&groups[1..], &["--policy=safe"; 11], &["--days=366"]].concat();
+    assert_refused(&all_at_once, &["--days", "at most 4,000,000"]);
 }
 
 #[test]

@@ -58,7 +58,9 @@ fn a_crowded_chart_stays_small() {
     );
 
     assert!(chart.len() < 60_000, "{}", chart.len());
-    assert!(chart.contains("the slowest 5 of 50") && chart.contains("the first 8 of 20"));
+    assert!(
+        chart.contains("the slowest 5 of 50") && chart.matches("the first 8 of 20").count() == 2
+    );
 }
 
 #[test]

@@ -13,20 +13,13 @@ use goals::Day;
 
 pub(crate) const SLOTS: &[&str] = &["summary", "chart", "goals", "terminal"];
 
-/// The options of `daily-stream` that describe a scenario.
-#[derive(clap::Parser)]
-struct Options {
-    #[command(flatten)]
-    settings: Settings,
-}
-
 pub(crate) fn controls() -> Markup {
     html! { @for slider in sliders::ALL { (slider.control()) } }
 }
 
 pub(crate) fn draw(values: &Values) -> Result<Vec<(&'static str, Markup)>> {
     let command = sliders::command(values)?;
-    let scenario = Scenario::new(command.parse::<Options>()?.settings)?;
+    let scenario = Scenario::new(command.parse::<Settings>()?)?;
     let report = Report::new(&scenario);
     let day = Day {
         values,

@@ -13,6 +13,7 @@
 mod output;
 mod secrets;
 
+use std::env;
 use std::ffi::OsString;
 use std::io::Write;
 use std::ops::ControlFlow;
@@ -21,7 +22,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use anyhow::ensure;
 use clap::Parser;
 use daily_stream::Scenario;
-use daily_stream::cli::{Format, ScenarioArgs, progress_bar};
+use daily_stream::cli::{ScenarioArgs, progress_bar};
+use lesson_io::output::Format;
 
 use crate::replay::{Replay, Target, breakdown};
 use crate::server::Address;
@@ -41,7 +43,7 @@ pub struct Options {
     #[arg(long, value_name = "PROGRAM", conflicts_with = "url")]
     server: Option<OsString>,
 
-    /// Replays on a running server, in a fresh key that it removes afterwards
+    /// Replays on a running server, in a fresh key that it removes; `REDISCLI_AUTH` gives the password
     #[arg(long)]
     url: Option<Address>,
 
@@ -86,7 +88,11 @@ impl Options {
         }
         let target = match (&self.server, &self.url) {
             (Some(program), _) => Target::Private(program.clone()),
-            (_, Some(address)) => Target::Running(address.clone()),
+            // A password in the URL would show in the shell's history and the list of processes.
+            (_, Some(address)) => Target::Running(match env::var("REDISCLI_AUTH") {
+                Ok(password) if !password.is_empty() => address.or_password(&password)?,
+                _ => address.clone(),
+            }),
             _ => Target::Embedded,
         };
         let replay = replay(&scenario, &target, stop)?;

@@ -2,8 +2,8 @@
 
 use std::io::{self, Write};
 
-use daily_stream::cli::{csv_text, write_csv, write_json};
 use daily_stream::{PolicyRow, Scenario, tables};
+use lesson_io::output::{csv_text, write_csv, write_json};
 use lesson_io::{Table, kib, thousands};
 
 use crate::replay::{Line, Replay, Target};

@@ -1,6 +1,7 @@
 //! The bytes that each idea of the encoding saves on a scenario's entries.
 
-use daily_stream::{Policy, Report, Row, Scenario};
+use daily_stream::{Policy, Row, Scenario};
+use entry_id::ledger;
 
 use super::{Demand, ReplayError, Target};
 use crate::{Part, Stream, Timeline};
@@ -41,11 +42,11 @@ pub fn breakdown(scenario: &Scenario) -> Result<[Line; 6], ReplayError> {
 
     let (mut stream, arrivals, mut entries) =
         (Stream::new(), scenario.arrivals(), scenario.entries());
-    for (entry, id) in arrivals
-        .minutes()
-        .flat_map(|minute| Timeline::new(&arrivals).during(minute))
-    {
-        stream.append(id, entries.fields(entry))?;
+    let mut ledger_bytes = 0.0;
+    for (entry, id) in Timeline::new(&arrivals).all() {
+        let fields = entries.fields(entry);
+        ledger_bytes += ledger::entry_bytes(fields) as f64;
+        stream.append(id, fields)?;
     }
 
     let count = stream.len().max(1) as f64;
@@ -62,11 +63,7 @@ pub fn breakdown(scenario: &Scenario) -> Result<[Line; 6], ReplayError> {
         part("numbers", anatomy.numbers),
         part("text", anatomy.text),
     ];
-    let total = line(
-        "total",
-        Report::new(scenario).bytes as f64,
-        stream.heap_size() as f64,
-    );
+    let total = line("total", ledger_bytes, stream.heap_size() as f64);
     let bookkeeping = Line {
         part: "bookkeeping",
         ledger: total.ledger - parts.iter().map(|part| part.ledger).sum::<f64>(),

@@ -103,10 +103,7 @@ fn longest(row: &Row, arrivals: &Arrivals) -> u64 {
 /// Measured on the first few blocks.
 fn embedded_entry_bytes(scenario: &Scenario, arrivals: &Arrivals) -> Result<f64, ReplayError> {
     let (mut stream, mut entries) = (Stream::new(), scenario.entries());
-    let ids = arrivals
-        .minutes()
-        .flat_map(|minute| Timeline::new(arrivals).during(minute));
-    for (entry, id) in ids.take(8_192) {
+    for (entry, id) in Timeline::new(arrivals).all().take(8_192) {
         stream.append(id, entries.fields(entry))?;
         if stream.heap_size() > 1 << 20 {
             break;

@@ -17,7 +17,11 @@
 mod backend;
 mod breakdown;
 mod demand;
+#[cfg(feature = "server")]
+mod on_server;
 mod play;
+#[cfg(feature = "server")]
+mod room;
 
 use std::ops::ControlFlow;
 
@@ -25,12 +29,14 @@ use daily_stream::{PolicyRow, Report, Row, Scenario};
 use lesson_io::thousands;
 
 #[cfg(feature = "server")]
-use crate::server::{Address, ServerBackend, ServerError};
-pub(crate) use backend::Backend;
+use crate::server::{Address, ServerError};
+use backend::Backend;
 use backend::Embedded;
 pub use breakdown::{Line, breakdown};
-pub(crate) use demand::Demand;
+use demand::Demand;
 pub use demand::{MAX_MEMORY, MAX_STEPS};
+#[cfg(feature = "server")]
+use on_server::ServerBackend;
 use play::Player;
 
 /// What to replay on.

@@ -151,7 +151,6 @@ impl<'a, 'p> Player<'a, 'p> {
     }
 }
 
-// region: trim
 fn trim(stream: &mut impl Backend, policy: Policy, now: Minute) -> Result<(), ReplayError> {
     stream.trim(match policy {
         Policy::None => return Ok(()),
@@ -161,4 +160,3 @@ fn trim(stream: &mut impl Backend, policy: Policy, now: Minute) -> Result<(), Re
         Policy::SafeAtMost(cap) => Trim::SafeCapped(cap),
     })
 }
-// endregion: trim

@@ -49,6 +49,17 @@ impl Address {
         Self::new(("127.0.0.1", port))
     }
 
+    /// This address, logging in with `password` unless its URL has one.
+    #[cfg(feature = "cli")]
+    pub(crate) fn or_password(&self, password: &str) -> Result<Self, ServerError> {
+        let info = self.0.get_connection_info();
+        let login = info.redis_settings();
+        let login = login
+            .clone()
+            .set_password(login.password().unwrap_or(password));
+        Self::new(info.clone().set_redis_settings(login)).map_err(|_| ServerError::Url)
+    }
+
     /// Opens a connection on which every command gives up after a few seconds of silence.
     ///
     /// # Errors

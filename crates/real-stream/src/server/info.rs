@@ -6,9 +6,9 @@ use super::ServerError;
 
 /// One section of the answer to `INFO`.
 #[derive(Debug)]
-pub(super) struct Info(pub InfoDict);
+pub(crate) struct Info(pub InfoDict);
 
-pub(super) fn ask(connection: &mut Connection, section: &str) -> Result<Info, ServerError> {
+pub(crate) fn ask(connection: &mut Connection, section: &str) -> Result<Info, ServerError> {
     Ok(Info(redis::cmd("INFO").arg(section).query(connection)?))
 }
 

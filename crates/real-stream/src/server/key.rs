@@ -14,7 +14,7 @@ const RENEW_AFTER: Duration = Duration::from_secs(1);
 
 /// An empty stream under a fresh name, removed when this is dropped.
 #[derive(Debug)]
-pub(super) struct Key {
+pub(crate) struct Key {
     pub name: String,
     /// `None` once the key is removed.
     address: Option<Address>,

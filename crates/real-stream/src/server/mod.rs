@@ -1,15 +1,12 @@
-//! Redis and Valkey: a private server, and the replay's commands.
+//! Redis and Valkey: a private server, a connection to any, and a key of our own.
 
 mod address;
-mod backend;
 mod error;
-mod info;
-mod key;
-mod pipe;
+pub(crate) mod info;
+pub(crate) mod key;
+pub(crate) mod pipe;
 mod private;
-mod room;
 
 pub use address::Address;
-pub(crate) use backend::ServerBackend;
 pub use error::ServerError;
 pub use private::PrivateServer;

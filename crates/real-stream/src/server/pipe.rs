@@ -7,7 +7,7 @@ use super::ServerError;
 /// Commands go out once they fill this much, which is what a server reads at a time.
 const SEND_BYTES: usize = 16 << 10;
 
-pub(super) struct Pipe {
+pub(crate) struct Pipe {
     connection: Connection,
     unsent: Vec<u8>,
     /// Commands given so far, and replies taken. Replies come in the order of the commands.

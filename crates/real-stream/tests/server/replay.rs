@@ -170,6 +170,28 @@ mod unix {
 
     #[test]
     #[ignore = "needs a server"]
+    fn the_password_can_stay_off_the_command_line() {
+        let mut shared = Shared::new();
+        shared.tell("ACL SETUSER guest on >hunter2 ~* +@all");
+        shared.tell("ACL SETUSER default off");
+        let url = format!(
+            "--events|100|--url|unix://{}?user=guest",
+            shared.server.address()
+        );
+        let with = |password| {
+            outcome(
+                program(&url)
+                    .env("REDISCLI_AUTH", password)
+                    .spawn()
+                    .unwrap(),
+            )
+        };
+        assert!(with("hunter2").unwrap().contains("agrees"));
+        assert!(with("hunter3").unwrap_err().contains("cannot connect"));
+    }
+
+    #[test]
+    #[ignore = "needs a server"]
     fn an_interrupted_replay_removes_its_key() {
         let mut shared = Shared::new();
         let child = shared.replay("", ENDLESS);

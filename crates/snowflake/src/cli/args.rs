@@ -8,7 +8,7 @@ use clap::{Args, Parser, Subcommand};
 use lesson_io::parse_count;
 use snowflake::{Layout, Snowflake, parse_time};
 
-use crate::output::Format;
+use lesson_io::output::Format;
 
 const TIMES: &str = "A TIME is 2024-06-01, \"2024-06-01 12:00\", 2024-06-01T14:00:00+02:00 or \
                      milliseconds since 1970.\nA time without an offset is UTC.";

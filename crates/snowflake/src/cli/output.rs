@@ -3,20 +3,10 @@
 use std::fmt::Display;
 use std::io::{self, BufWriter, StdoutLock, Write};
 
-use clap::ValueEnum;
+use lesson_io::output::{Format, csv_error};
 use serde::Serialize;
 
 pub const BUFFER_BYTES: usize = 64 * 1024;
-
-#[derive(Clone, Copy, ValueEnum)]
-pub enum Format {
-    /// For a person
-    Table,
-    /// One object a line
-    Json,
-    /// A header, then one row a line
-    Csv,
-}
 
 type Stdout = StdoutLock<'static>;
 
@@ -58,10 +48,7 @@ impl Output {
                 serde_json::to_writer(&mut *out, record)?;
                 out.write_all(b"\n")
             }
-            Self::Csv(out) => out.serialize(record).map_err(|error| match error.kind() {
-                csv::ErrorKind::Io(cause) => io::Error::new(cause.kind(), error),
-                _ => io::Error::other(error),
-            }),
+            Self::Csv(out) => out.serialize(record).map_err(csv_error),
         }
     }
 

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use daily_stream::Span;
-use daily_stream::cli::{csv_text, write_csv};
+use lesson_io::output::{csv_text, write_csv};
 use serde::Serialize;
 
 use crate::{GroupPlan, Plan, Verdict, commands};

@@ -15,8 +15,11 @@ mod export;
 use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::Context;
-use daily_stream::cli::{Format, ScenarioArgs, write_file, write_json};
+use anyhow::{Context, ensure};
+use daily_stream::Scenario;
+use daily_stream::cli::ScenarioArgs;
+use lesson_io::output::{Format, write_file, write_json};
+use lesson_io::thousands;
 
 use crate::{Budget, Goal, Outage, Plan, chart, render};
 
@@ -65,6 +68,7 @@ impl Options {
     pub fn run(&self, out: &mut impl Write) -> anyhow::Result<()> {
         let scenario = self.scenario.resolve()?;
         self.scenario.check_outputs(&self.chart)?;
+        check_pauses(&scenario)?;
         let goal = Goal {
             outage: self.outage.unwrap_or_default(),
             budget: self.budget,
@@ -84,5 +88,45 @@ impl Options {
         };
         drawn?;
         Ok(printed?)
+    }
+}
+
+/// Groups that never pause share their work. Each of the others is followed through the whole run.
+fn check_pauses(scenario: &Scenario) -> anyhow::Result<()> {
+    const MOST_GROUPS: usize = 100;
+    const MOST_GROUP_DAYS: usize = 3_660;
+
+    let groups = scenario.groups().iter();
+    let paused = groups.filter(|group| !group.pauses().is_empty()).count();
+    let most = MOST_GROUPS.min(MOST_GROUP_DAYS / scenario.days() as usize);
+    ensure!(
+        paused <= most,
+        "--pause: {} groups have pauses, and a plan with --days {} takes at most {most}",
+        thousands(paused),
+        scenario.days(),
+    );
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::Parser;
+
+    use super::Options;
+
+    #[test]
+    fn too_many_paused_groups_are_refused_before_any_work() {
+        let groups = (0..11).flat_map(|n| {
+            [
+                format!("--group=g{n}=900"),
+                format!("--pause=g{n}@{n}:00+1h"),
+            ]
+        });
+        let words = ["stream-plan", "--days=366"]
+            .map(String::from)
+            .into_iter()
+            .chain(groups);
+        let error = Options::parse_from(words).run(&mut Vec::new()).unwrap_err();
+        assert!(error.to_string().ends_with("takes at most 10"), "{error}");
     }
 }

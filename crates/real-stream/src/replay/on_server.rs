@@ -7,12 +7,12 @@ use daily_stream::Row;
 use entry_id::{EntryId, Field};
 use redis::{Cmd, Value, cmd};
 
-use super::info::{self, Info};
-use super::key::Key;
-use super::pipe::{Pipe, Ticket};
-use super::{Address, PrivateServer, ServerError, room};
+use super::{Backend, Demand, ReplayError, room};
 use crate::Trim;
-use crate::replay::{Backend, Demand, ReplayError};
+use crate::server::info::{self, Info};
+use crate::server::key::Key;
+use crate::server::pipe::{Pipe, Ticket};
+use crate::server::{Address, PrivateServer, ServerError};
 
 pub(crate) struct ServerBackend<'a> {
     row: &'a Row,
@@ -136,7 +136,6 @@ impl Backend for ServerBackend<'_> {
         Ok(ids.len() as u64)
     }
 
-    // region: xtrim
     fn trim(&mut self, trim: Trim) -> Result<(), ReplayError> {
         match trim {
             // A server reads a length as a signed number.
@@ -153,7 +152,6 @@ impl Backend for ServerBackend<'_> {
             }
         }
     }
-    // endregion: xtrim
 
     fn len(&mut self) -> Result<u64, ReplayError> {
         let command = self.on_key("XLEN");

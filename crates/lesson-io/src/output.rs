@@ -1,4 +1,4 @@
-//! Ways of writing that the three scenario programs share.
+//! JSON, CSV and files, written the same way by every program.
 
 use std::borrow::Cow;
 use std::fs::File;
@@ -6,12 +6,11 @@ use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use anyhow::Context;
-use indicatif::{ProgressBar, ProgressFinish};
 
 /// The value of `--format`.
 ///
 /// ```
-/// use daily_stream::cli::Format;
+/// use lesson_io::output::Format;
 ///
 /// assert_eq!(Format::default(), Format::Table);
 /// ```
@@ -31,7 +30,7 @@ pub enum Format {
 ///
 /// ```
 /// let mut json = Vec::new();
-/// daily_stream::cli::write_json(&mut json, &[1])?;
+/// lesson_io::output::write_json(&mut json, &[1])?;
 /// assert_eq!(json, b"[\n  1\n]\n");
 /// # Ok::<(), std::io::Error>(())
 /// ```
@@ -43,12 +42,11 @@ pub fn write_json(out: &mut impl Write, value: &impl serde::Serialize) -> io::Re
     out.write_all((serde_json::to_string_pretty(value)? + "\n").as_bytes())
 }
 
-/// Runs `write` on a CSV writer, and reports its failure as the I/O error that it was, so that a
-/// closed pipe can be recognised.
+/// Runs `write` on a CSV writer, and flushes it.
 ///
 /// ```
 /// let mut csv = Vec::new();
-/// daily_stream::cli::write_csv(&mut csv, |writer| writer.serialize(("a,b", 7)))?;
+/// lesson_io::output::write_csv(&mut csv, |writer| writer.serialize(("a,b", 7)))?;
 /// assert_eq!(csv, b"\"a,b\",7\n");
 /// # Ok::<(), std::io::Error>(())
 /// ```
@@ -61,17 +59,29 @@ pub fn write_csv<W: Write>(
     write: impl FnOnce(&mut csv::Writer<W>) -> csv::Result<()>,
 ) -> io::Result<()> {
     let mut writer = csv::Writer::from_writer(out);
-    write(&mut writer).map_err(|error| match error.kind() {
+    write(&mut writer).map_err(csv_error)?;
+    writer.flush()
+}
+
+/// A CSV writer's failure as the I/O error that it was, so that a closed pipe can be recognised.
+///
+/// ```
+/// use std::io::{Error, ErrorKind};
+///
+/// let error = lesson_io::output::csv_error(Error::from(ErrorKind::BrokenPipe).into());
+/// assert_eq!(error.kind(), ErrorKind::BrokenPipe);
+/// ```
+pub fn csv_error(error: csv::Error) -> io::Error {
+    match error.kind() {
         csv::ErrorKind::Io(cause) => io::Error::new(cause.kind(), error),
         _ => error.into(),
-    })?;
-    writer.flush()
+    }
 }
 
 /// A user's text for a CSV cell. An apostrophe stops a spreadsheet from running it as a formula.
 ///
 /// ```
-/// use daily_stream::cli::csv_text;
+/// use lesson_io::output::csv_text;
 ///
 /// assert_eq!(csv_text("=1+1"), "'=1+1");
 /// assert_eq!(csv_text("billing"), "billing");
@@ -90,7 +100,7 @@ pub fn csv_text(text: &str) -> Cow<'_, str> {
 /// use std::io::Write;
 ///
 /// let path = std::path::Path::new("no such folder/day.svg");
-/// let error = daily_stream::cli::write_file(path, |file| file.write_all(b"<svg/>")).unwrap_err();
+/// let error = lesson_io::output::write_file(path, |file| file.write_all(b"<svg/>")).unwrap_err();
 /// assert_eq!(error.to_string(), "cannot write `no such folder/day.svg`");
 /// ```
 ///
@@ -105,15 +115,4 @@ pub fn write_file(
         .map(BufWriter::new)
         .and_then(|mut file| write(&mut file).and_then(|()| file.flush()))
         .with_context(|| format!("cannot write `{}`", path.display()))
-}
-
-/// A bar for so many entries. It shows only on a terminal, and clears itself when dropped.
-///
-/// ```
-/// let bar = daily_stream::cli::progress_bar(600_000);
-/// bar.inc(1_000);
-/// assert_eq!(bar.position(), 1_000);
-/// ```
-pub fn progress_bar(entries: u64) -> ProgressBar {
-    ProgressBar::new(entries).with_finish(ProgressFinish::AndClear)
 }

@@ -1,0 +1,46 @@
+//! Named regions of the source, as lessons and solutions quote them.
+
+use anyhow::{Context, Result, ensure};
+
+use crate::checkout::Checkout;
+
+/// The text of a file, or of one region of it, as a lesson shows it.
+pub(crate) fn listing(checkout: &Checkout, file: &str, region: Option<&str>) -> Result<String> {
+    let source = checkout.read(file)?;
+    let mut lines: Vec<&str> = source.lines().collect();
+    if let Some(name) = region {
+        let find = |word: &str| {
+            let mut found =
+                (0..lines.len()).filter(|&index| marker(lines[index]) == Some((word, name)));
+            let first = found
+                .next()
+                .with_context(|| format!("{file} has no `// {word}: {name}`"))?;
+            ensure!(
+                found.next().is_none(),
+                "{file} has `// {word}: {name}` twice"
+            );
+            Ok(first)
+        };
+        let (start, end) = (find("region")? + 1, find("endregion")?);
+        ensure!(start < end, "the region `{name}` of {file} is empty");
+        lines = lines[start..end].to_vec();
+    }
+    lines.retain(|line| marker(line).is_none());
+    Ok(dedent(&lines))
+}
+
+/// Reads `// region: name` or `// endregion: name`. In TOML the comment starts with `#`.
+fn marker(line: &str) -> Option<(&str, &str)> {
+    let line = line.trim();
+    let comment = line.strip_prefix("//").or(line.strip_prefix('#'))?;
+    let (word, name) = comment.trim().split_once(':')?;
+    matches!(word, "region" | "endregion").then(|| (word, name.trim()))
+}
+
+fn dedent(lines: &[&str]) -> String {
+    let filled = lines.iter().filter(|line| !line.trim().is_empty());
+    let indents = filled.map(|line| line.len() - line.trim_ascii_start().len());
+    let indent = indents.min().unwrap_or(0);
+    let lines = lines.iter().map(|line| line.get(indent..).unwrap_or(""));
+    lines.flat_map(|line| [line, "\n"]).collect()
+}
