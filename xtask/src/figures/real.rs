@@ -4,6 +4,7 @@ use daily_stream::Scenario;
 use lesson_io::{decimal, mib, thousands};
 use real_stream::replay::{MAX_MEMORY, MAX_STEPS, breakdown};
 use real_stream::server_memory::{CONSUMER_BYTES, Cost, GROUP_BYTES};
+use real_stream::{Anatomy, EntryId, Stream};
 
 use super::Figures;
 use crate::pictures::real::three_entries;
@@ -14,6 +15,8 @@ pub(super) fn figures() -> anyhow::Result<Figures> {
         let bytes = entry.id + entry.shape + entry.text + entry.number;
         figures.set(&format!("hand_{number}"), bytes);
     }
+
+    tokens(&mut figures);
 
     let day = Scenario::default();
     let [ids, names, numbers, text, bookkeeping, total] = breakdown(&day)?;
@@ -45,4 +48,31 @@ pub(super) fn figures() -> anyhow::Result<Figures> {
     figures.set("max_memory", format!("{} MiB", thousands(mib(MAX_MEMORY))));
     figures.set("max_steps", thousands(MAX_STEPS));
     Ok(figures)
+}
+
+/// How far a token of one or two bytes reaches, found by packing differences of many sizes.
+fn tokens(figures: &mut Figures) {
+    let differences: Vec<u16> = (1..=10_000).collect();
+    let largest_in = |bytes: usize, size: fn(u16) -> usize| {
+        differences.partition_point(|&difference| size(difference) <= bytes)
+    };
+    // In each case the first entry's token takes one byte.
+    let step = |ms| two_entries(u64::from(ms), 0).ids.packed - 1;
+    let up = |by| two_entries(1, i32::from(by)).numbers.packed - 1;
+    let down = |by| two_entries(1, -i32::from(by)).numbers.packed - 1;
+    figures.set("one_byte_below", largest_in(1, step) + 1);
+    figures.set("two_bytes_below", thousands(largest_in(2, step) + 1));
+    figures.set("one_byte_up", largest_in(1, up));
+    figures.set("one_byte_down", largest_in(1, down));
+}
+
+/// The bytes of two entries whose ids and numbers differ by so much.
+fn two_entries(step_ms: u64, difference: i32) -> Anatomy {
+    let mut stream = Stream::new();
+    for (ms, number) in [(1, 0), (1 + step_ms, difference)] {
+        let fields = [("n", number.to_string())];
+        let id = EntryId::new(ms, 0);
+        stream.append(id, &fields).expect("the ids rise");
+    }
+    stream.anatomy()
 }
