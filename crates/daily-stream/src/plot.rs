@@ -105,7 +105,7 @@ pub enum Stroke {
 /// A series of points, with its name beside the plot.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Line {
-    /// Its name, if not empty. A long one is shortened in the middle.
+    /// Its name, if not empty. A long one is shortened, except for what follows its last colon.
     pub label: String,
     /// One of the [`PALETTE`].
     pub colour: &'static str,
@@ -289,19 +289,36 @@ fn coordinates(pixels: &[(f64, f64)]) -> String {
     pairs.join(" ")
 }
 
-/// Cuts the middle out of a long label, since a figure often stands at its end.
+/// Cuts the words of a long label short, but never the figure that may follow its colon.
 fn shorten(label: &str) -> String {
     if label.width() <= LABEL_CELLS {
         return label.to_owned();
     }
-    let half = |chars: &mut dyn Iterator<Item = char>| -> usize {
-        let mut cells = 0;
-        let fits = |c: &char| {
-            cells += c.width().unwrap_or(0).max(1);
-            cells < LABEL_CELLS / 2
-        };
-        chars.take_while(fits).map(char::len_utf8).sum()
-    };
-    let (start, end) = (half(&mut label.chars()), half(&mut label.chars().rev()));
-    format!("{}…{}", &label[..start], &label[label.len() - end..])
+    let (words, figure) = label.split_at(label.rfind(": ").unwrap_or(label.len()));
+    let mut cells = figure.width();
+    let kept = words.chars().take_while(|c| {
+        cells += c.width().unwrap_or(0).max(1);
+        cells < LABEL_CELLS
+    });
+    let kept: String = kept.collect();
+    // Part of a number would read as a smaller one.
+    let kept = kept.trim_end_matches(|c: char| c.is_ascii_digit() || c == ',');
+    format!("{kept}…{figure}")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::shorten;
+
+    #[test]
+    fn a_long_label_shows_a_number_whole_or_not_at_all() {
+        assert_eq!(
+            shorten("exact minimum: 431,465,623,740"),
+            "exact mini…: 431,465,623,740"
+        );
+        assert_eq!(
+            shorten("length 12,000,000: 130,456,000"),
+            "length …: 130,456,000"
+        );
+    }
 }

@@ -25,9 +25,15 @@ pub fn exit_code(outcome: anyhow::Result<()>) -> ExitCode {
     }
 }
 
+/// Whether the only trouble is that the reader of the output has gone.
+///
 /// Only a bare I/O error counts: one wrapped in context, such as a server's broken
 /// connection or a file's name, is a failure that the user must hear of.
-fn is_closed_pipe(error: &anyhow::Error) -> bool {
+///
+/// ```
+/// assert!(!lesson_io::is_closed_pipe(&anyhow::anyhow!("no such file")));
+/// ```
+pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
     let outermost = error.chain().next();
     outermost
         .and_then(|error| error.downcast_ref::<io::Error>())

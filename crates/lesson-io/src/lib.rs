@@ -18,7 +18,7 @@ pub mod output;
 mod table;
 
 pub use count::{CountError, count_in, parse_count, parse_count_in};
-pub use exit::exit_code;
+pub use exit::{exit_code, is_closed_pipe};
 pub use list::{AmbiguousComma, split_list};
 pub use number::{decimal, kib, memory, mib, thousands};
 pub use table::Table;

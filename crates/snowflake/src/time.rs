@@ -50,6 +50,11 @@ pub enum ParseTimeError {
          if it counts seconds add 000, or else write a date such as 2024-06-01"
     )]
     Ambiguous(String),
+    /// A number also reads as a date and time that are written without separators.
+    #[error(
+        "`{0}` is ambiguous: it may be a date or milliseconds; write a date as 2024-06-01T12:00"
+    )]
+    CompactDate(String),
     /// A zone is named but its offset is not given.
     #[error("`{0}` names a zone: give its offset from UTC, as in 2024-06-01T14:00+02:00")]
     ZoneName(String),
@@ -83,12 +88,20 @@ pub fn parse_time(text: &str) -> Result<Duration, ParseTimeError> {
     if let Some(number) = crate::parse::grouped_number(text) {
         return match number {
             1..LEAST_MS => Err(ParseTimeError::Ambiguous(text.to_owned())),
+            _ if is_compact_date(text) => Err(ParseTimeError::CompactDate(text.to_owned())),
             ms => Ok(Duration::from_millis(ms)),
         };
     }
 
     let unreadable = |_| ParseTimeError::Unreadable(text.to_owned());
-    let upper = text.to_ascii_uppercase();
+    let mut upper = text.to_ascii_uppercase();
+    // ISO 8601 wants `09:00` where people write `9:00`.
+    if let Some(colon) = upper.find(':')
+        && upper[..colon].rfind([' ', 'T']) == colon.checked_sub(2)
+        && colon >= 2
+    {
+        upper.insert(colon - 1, '0');
+    }
     // Databases and `date` put a space before the zone, which ISO 8601 does not allow.
     let iso = (upper.strip_suffix("UTC").unwrap_or(&upper).trim_end())
         .replace(" +", "+")
@@ -102,6 +115,14 @@ pub fn parse_time(text: &str) -> Result<Duration, ParseTimeError> {
     let civil = pieces.date().to_datetime(pieces.time().unwrap_or_default());
     let time = offset.to_timestamp(civil).map_err(unreadable)?;
     Duration::try_from(time.as_duration()).map_err(|_| ParseTimeError::Before1970(text.to_owned()))
+}
+
+/// Whether these digits could be `202406011200` or `20240601120000`. Milliseconds from 2001 to
+/// 2286 have 13 digits, so none of them is taken for one.
+fn is_compact_date(digits: &str) -> bool {
+    matches!(digits.len(), 12 | 14)
+        && (digits.starts_with("19") || digits.starts_with("20"))
+        && Pieces::parse(&digits[..8]).is_ok()
 }
 
 #[inline]

@@ -144,3 +144,11 @@ fn decode_answers_each_line_at_once_and_ends_quietly_on_a_closed_pipe() {
         );
     }
 }
+
+#[test]
+fn a_closed_pipe_does_not_hide_a_bad_line() {
+    let mut child = snowflake(&["decode", "-"]).spawn().unwrap();
+    drop(child.stdout.take());
+    child.stdin.take().unwrap().write_all(b"bad\n5\n").unwrap();
+    assert_eq!(child.wait_with_output().unwrap().status.code(), Some(1));
+}

@@ -220,6 +220,8 @@ fn a_doubtful_time_is_refused_with_its_cause() {
         ("2024-02-30", "a real date"),
         ("1717243200", "ambiguous"),
         ("20240601", "ambiguous"),
+        ("202406011200", "may be a date"),
+        ("20240601120000", "may be a date"),
         ("2024-06-01T13:00[Europe/London]", "names a zone"),
         ("1969-12-31", "before 1970"),
     ] {
@@ -266,4 +268,11 @@ fn a_bad_layout_is_refused_with_its_cause() {
         let message = text.parse::<Layout>().unwrap_err().to_string();
         assert!(message.contains(cause), "{message}");
     }
+}
+
+#[test]
+fn an_hour_needs_no_leading_zero() {
+    let nine = snowflake::parse_time("2024-06-01 09:00").unwrap();
+    assert_eq!(snowflake::parse_time("2024-06-01 9:00"), Ok(nine));
+    assert!(snowflake::parse_time("é:00").is_err() && snowflake::parse_time("9:00").is_err());
 }

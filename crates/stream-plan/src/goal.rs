@@ -69,6 +69,7 @@ impl FromStr for Outage {
 /// assert_eq!("50,000".parse(), Ok(Budget::Entries(50_000)));
 /// assert_eq!("2MiB".parse(), Ok(Budget::Bytes(2 << 20)));
 /// assert_eq!("2 mb".parse(), Ok(Budget::Bytes(2_000_000)));
+/// assert!("99999999999999TiB".parse::<Budget>().is_err());
 /// ```
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Budget {
@@ -115,8 +116,11 @@ impl FromStr for Budget {
             parse_count(number)?.to_string()
         };
         let size = format!("{number}{unit}").parse::<ByteSize>();
-        size.map(|size| Self::Bytes(size.0))
-            .map_err(|_| malformed())
+        // A size that does not fit comes back as the largest that does.
+        match size.map_err(|_| malformed())?.0 {
+            u64::MAX => Err(GoalError::BudgetTooLarge(text.to_owned())),
+            bytes => Ok(Self::Bytes(bytes)),
+        }
     }
 }
 
@@ -138,6 +142,9 @@ pub enum GoalError {
     /// The budget's number is wrong.
     #[error(transparent)]
     Count(#[from] CountError),
+    /// The budget's bytes cannot be counted.
+    #[error("`{0}` is too large: expected less than 16 EiB")]
+    BudgetTooLarge(String),
     /// The budget's unit is missing or unknown.
     #[error(
         "`{0}` is not a budget: expected entries, as in 50,000, or memory, as in 2MiB or 1.5GB"

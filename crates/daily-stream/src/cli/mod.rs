@@ -30,7 +30,7 @@ const EXAMPLES: &str = r#"Each scenario option defaults to the lesson's value; -
 Examples:
   daily-stream --events 1,800,000                   three times the traffic
   daily-stream --group billing=400 --days 3         a group that cannot keep up
-  daily-stream --pause "search index@9:00+1h"       an outage in the morning
+  daily-stream --pause "search index@9:00+1h"       a pause in the morning
   daily-stream --policy length:75,000 --policy safe two policies of your choice
   daily-stream --chart day.svg                      a picture of the day
   daily-stream --print-scenario > mine.toml         a file to edit, and then:

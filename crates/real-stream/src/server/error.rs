@@ -22,6 +22,9 @@ pub enum ServerError {
         /// What happened instead.
         reason: String,
     },
+    /// A private server has nowhere to keep its socket and its log.
+    #[error("cannot make a folder for the server in the system's temporary folder")]
+    TemporaryFolder(#[source] io::Error),
     /// The URL is not understood. It is not quoted, as it may hold a password.
     #[error(
         "the URL is not valid: expected redis://[USER:PASSWORD@]HOST[:PORT][/DB] or unix:///PATH, \

@@ -56,7 +56,8 @@ impl PrivateServer {
             program: program.display().to_string(),
             reason,
         };
-        let mut server = Self::spawn(program).map_err(|error| failed(error.to_string()))?;
+        let folder = TempDir::with_prefix("real-stream-").map_err(ServerError::TemporaryFolder)?;
+        let mut server = Self::spawn(program, folder).map_err(|error| failed(error.to_string()))?;
         let deadline = Instant::now() + TIMEOUT;
         while server.address.connect().is_err() {
             if let Ok(Some(status)) = server.process.try_wait() {
@@ -73,8 +74,7 @@ impl PrivateServer {
         Ok(server)
     }
 
-    fn spawn(program: &OsStr) -> io::Result<Self> {
-        let folder = TempDir::with_prefix("real-stream-")?;
+    fn spawn(program: &OsStr, folder: TempDir) -> io::Result<Self> {
         let log = File::create(folder.path().join("log"))?;
         let mut command = Command::new(program);
         command.args(SETTINGS.as_flattened());

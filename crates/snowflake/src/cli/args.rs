@@ -5,10 +5,9 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand};
+use lesson_io::output::Format;
 use lesson_io::parse_count;
 use snowflake::{Layout, Snowflake, parse_time};
-
-use lesson_io::output::Format;
 
 const TIMES: &str = "A TIME is 2024-06-01, \"2024-06-01 12:00\", 2024-06-01T14:00:00+02:00 or \
                      milliseconds since 1970.\nA time without an offset is UTC.";
@@ -61,7 +60,7 @@ impl Ids {
 
 #[derive(Args)]
 pub struct Decode {
-    /// The ids; with none, they are read from standard input, one a line
+    /// The ids; with none, or with -, they are read from standard input, one a line
     #[arg(value_name = "ID")]
     pub given: Vec<OsString>,
     #[command(flatten)]

@@ -1,9 +1,10 @@
 //! `decode`: from arguments or a stream of lines to records, reporting what is not an id.
 
+use std::ffi::OsString;
 use std::io::{self, BufRead, BufReader, Read, Write};
 
 use anyhow::{Context, Result, ensure};
-use lesson_io::thousands;
+use lesson_io::{is_closed_pipe, thousands};
 use snowflake::{Base62, Clock, Field, ParseIdError, Snowflake, SystemClock};
 
 use crate::args::{Decode, Ids};
@@ -23,13 +24,11 @@ pub fn run(args: &Decode) -> Result<()> {
         now_ms: 0,
         refused: 0,
     };
-    if args.given.is_empty() {
-        decoder.read_lines(io::stdin().lock())?;
+    let read = decoder.read_all(&args.given);
+    // A closed pipe alone is no failure, but it must not hide a bad line that came before it.
+    if read.as_ref().is_err_and(|error| !is_closed_pipe(error)) {
+        return read;
     }
-    for (number, text) in (1..).zip(&args.given) {
-        decoder.take(text.as_encoded_bytes(), "argument", number)?;
-    }
-    decoder.output.flush()?;
 
     let refused = decoder.refused;
     let noun = if refused == 1 { "id" } else { "ids" };
@@ -38,7 +37,7 @@ pub fn run(args: &Decode) -> Result<()> {
         "{} {noun} could not be decoded",
         thousands(refused)
     );
-    Ok(())
+    read
 }
 
 struct Decoder<'a> {
@@ -50,6 +49,17 @@ struct Decoder<'a> {
 }
 
 impl Decoder<'_> {
+    fn read_all(&mut self, given: &[OsString]) -> Result<()> {
+        if given.is_empty() || given == ["-"] {
+            self.read_lines(io::stdin().lock())?;
+        } else {
+            for (number, text) in (1..).zip(given) {
+                self.take(text.as_encoded_bytes(), "argument", number)?;
+            }
+        }
+        Ok(self.output.flush()?)
+    }
+
     fn read_lines(&mut self, input: impl Read) -> Result<()> {
         let mut input = BufReader::with_capacity(BUFFER_BYTES, input);
         let mut line = Vec::new();
