@@ -1,6 +1,6 @@
 //! `cargo xtask handout`: worksheets and answer keys, made from the snapshots.
 //!
-//! A [sheet](sheets) names snapshots and the [cells to blank](blanks) in each. The worksheet and
+//! A sheet names snapshots and the cells to blank in each. The worksheet and
 //! its key are the same page, with those cells empty or filled.
 
 mod blanks;

@@ -1,6 +1,6 @@
 //! `cargo xtask verify`: proves that the pages show what the code prints.
 //!
-//! Each check only reads, and returns [`Failure`]s. A failure that can be mended by machine carries
+//! Each check only reads, and returns failures. A failure that can be mended by machine carries
 //! its edit, and `--bless` applies those.
 
 mod blocks;
