@@ -36,16 +36,30 @@ struct Package {
 }
 
 #[derive(Deserialize)]
-struct Target {
-    name: String,
+pub(crate) struct Target {
+    pub name: String,
     kind: Vec<String>,
     src_path: PathBuf,
 }
 
+/// A line of what a build prints as JSON.
 #[derive(Deserialize)]
-struct Message {
-    target: Option<Target>,
-    executable: Option<PathBuf>,
+pub(crate) struct Message {
+    pub target: Option<Target>,
+    pub executable: Option<PathBuf>,
+    #[serde(rename = "message")]
+    pub diagnostic: Option<Diagnostic>,
+}
+
+#[derive(Deserialize)]
+pub(crate) struct Diagnostic {
+    pub level: String,
+    pub rendered: String,
+}
+
+/// Reads the standard output of a build that was asked for JSON.
+pub(crate) fn messages(stdout: &str) -> serde_json::Result<Vec<Message>> {
+    stdout.lines().map(serde_json::from_str).collect()
 }
 
 /// A `cargo` command that behaves as if it were typed in the checkout's root.
@@ -133,8 +147,7 @@ pub fn build(
         };
         cargo.args([flag, &program.name]);
     }
-    for line in stdout_of(&mut cargo)?.lines() {
-        let message: Message = serde_json::from_str(line)?;
+    for message in messages(&stdout_of(&mut cargo)?)? {
         if let (Some(target), Some(executable)) = (message.target, message.executable)
             && let Some(&program) = programs.iter().find(|p| p.source == target.src_path)
         {

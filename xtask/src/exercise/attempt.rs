@@ -7,9 +7,8 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 use exercises::{Exercise, Verdict};
-use serde::Deserialize;
 
-use crate::cargo;
+use crate::cargo::{self, Message, Target};
 use crate::checkout::Checkout;
 
 /// How the learner's file for an exercise stands.
@@ -38,26 +37,6 @@ pub(super) struct Builds {
     errors: BTreeMap<String, String>,
 }
 
-/// A line of Cargo's JSON.
-#[derive(Deserialize)]
-struct Message {
-    target: Option<Target>,
-    executable: Option<PathBuf>,
-    #[serde(rename = "message")]
-    diagnostic: Option<Diagnostic>,
-}
-
-#[derive(Deserialize)]
-struct Target {
-    name: String,
-}
-
-#[derive(Deserialize)]
-struct Diagnostic {
-    level: String,
-    rendered: String,
-}
-
 impl Builds {
     /// Builds them with one call of Cargo, which compiles only what has changed.
     pub fn of(checkout: &Checkout, exercises: &[Exercise]) -> Result<Self> {
@@ -73,8 +52,8 @@ impl Builds {
         let output = build_command(checkout, &programs)
             .output()
             .context("cannot start Cargo")?;
-        for line in String::from_utf8(output.stdout)?.lines() {
-            builds.note(serde_json::from_str(line)?);
+        for message in cargo::messages(&String::from_utf8(output.stdout)?)? {
+            builds.note(message);
         }
         let is_accounted_for =
             |name| builds.executables.contains_key(name) || builds.errors.contains_key(name);
@@ -92,7 +71,7 @@ impl Builds {
     }
 
     fn note(&mut self, message: Message) {
-        let Some(Target { name }) = message.target else {
+        let Some(Target { name, .. }) = message.target else {
             return;
         };
         if let Some(executable) = message.executable {
