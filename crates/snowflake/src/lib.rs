@@ -45,7 +45,7 @@
 //! - `lease` adds `Generator::lease`, which takes a node from Redis or Valkey, and `tls` lets
 //!   it use `rediss://`.
 //! - `pasted` adds `Pasted`, which reads ids as people paste them, links included.
-//! - `cli`, the default, adds the `snowflake` program. A library has no need of it.
+//! - `cli` adds the `snowflake` program. It and `tls` are the default.
 
 mod base62;
 mod bits;

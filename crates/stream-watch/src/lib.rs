@@ -30,7 +30,7 @@
 //! | `server/` | finds streams, reads replies, and walks entries in pages |
 //! | `time.rs`, `words.rs` | an entry's age; phrases that reports share |
 //!
-//! The default `cli` feature adds the `stream-watch` program in `cli/`, and TLS.
+//! The default features add the `stream-watch` program in `cli/` (`cli`), and `rediss://` (`tls`).
 
 mod check;
 #[cfg(feature = "cli")]

@@ -76,14 +76,16 @@ impl ServerArgs {
         {
             address = address.or_password(&password);
         }
-        let mut cert_and_key = None;
-        if let Some(cert) = self.cert.as_deref()
-            && let Some(key) = self.key_file.as_deref()
-        {
-            cert_and_key = Some((cert, key));
-        }
-        if self.cacert.is_some() || cert_and_key.is_some() {
+        let has_certificates = self.cacert.is_some() || self.cert.is_some();
+        #[cfg(feature = "tls")]
+        if has_certificates {
+            let cert_and_key = self.cert.as_deref().zip(self.key_file.as_deref());
             address = address.with_tls(self.cacert.as_deref(), cert_and_key)?;
+        }
+        #[cfg(not(feature = "tls"))]
+        if has_certificates || matches!(address.server, redis::ConnectionAddr::TcpTls { .. }) {
+            let reason = "this program was built without its feature `tls`";
+            return Err(ServerError::Tls(reason.to_owned()));
         }
         Ok(Some(address))
     }

@@ -17,7 +17,7 @@
 //!   [`SentinelSet`] adds a replica and a Sentinel.
 //!
 //! Without the default feature `client`, the crate only starts servers, and is quick to build.
-//! The feature `tls` adds `rediss://`. The feature `cli` adds that and the programs' `--url`.
+//! The feature `tls` lets it connect to `rediss://`, and `cli` adds the programs' `--url`.
 
 #[cfg(feature = "cli")]
 pub mod cli;

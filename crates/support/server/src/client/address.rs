@@ -28,7 +28,7 @@ pub(super) type Endpoint = (String, u16);
 #[derive(Clone)]
 pub struct Address {
     /// The server in the URL, or the first Sentinel, with any TLS settings.
-    pub(super) server: ConnectionAddr,
+    pub(crate) server: ConnectionAddr,
     /// For a Sentinel URL, the name under which the Sentinels know the primary.
     pub(super) service: Option<String>,
     /// Every Sentinel in the URL, in the order in which to ask them.

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::str::FromStr;
 use std::time::Duration;
 
-use redis::{ConnectionInfo, IntoConnectionInfo};
+use redis::{ConnectionAddr, ConnectionInfo, IntoConnectionInfo};
 use url::Url;
 
 use super::address::Address;
@@ -58,8 +58,22 @@ fn parse_server(mut url: Url) -> Option<Address> {
     if has_stray_part(&url) {
         return None;
     }
-    let info = url.into_connection_info().ok()?;
-    Some(Address::from(&info))
+    // The redis crate reads `rediss://` only if it is built with TLS. A URL must mean the same in
+    // every build, so the crate is given the plain scheme.
+    let wants_tls = matches!(url.scheme(), "rediss" | "valkeys");
+    if wants_tls {
+        url.set_scheme("redis").ok()?;
+    }
+    let mut address = Address::from(&url.into_connection_info().ok()?);
+    if wants_tls && let ConnectionAddr::Tcp(host, port) = address.server {
+        address.server = ConnectionAddr::TcpTls {
+            host,
+            port,
+            insecure: false,
+            tls_params: None,
+        };
+    }
+    Some(address)
 }
 
 /// Reads a Sentinel URL. `scheme` is `redis` or `rediss`, and `rest` is the text after `://`.
@@ -153,10 +167,7 @@ mod tests {
         let address: Address = url.parse().unwrap();
         assert_eq!(address.to_string(), "Main at Sentinel a:26379");
         assert_eq!(address.database(), 2);
-        assert!(matches!(
-            address.server,
-            redis::ConnectionAddr::TcpTls { .. }
-        ));
+        assert!(matches!(address.server, ConnectionAddr::TcpTls { .. }));
         let all = [("a", 26379), ("::1", 26379), ("c", 7)];
         assert_eq!(
             address.sentinels,
