@@ -10,8 +10,8 @@ use lesson_server::ServerError;
 use crate::counters::Counters;
 use crate::history::{GroupHistory, GroupLook, Pending, StreamHistory};
 use crate::server::{
-    Answers, Asker, Consumer, Entry, Questions, Tally, Ticket, command, groups_info, memory_usage,
-    milliseconds, pending_range, range,
+    Answers, Asker, Consumer, Entry, Questions, Tally, Ticket, command, count, groups_info,
+    memory_usage, milliseconds, pending_range, pending_trimmed, range,
 };
 use crate::time::age;
 
@@ -69,6 +69,7 @@ struct StreamTickets {
     memory: Option<Ticket<u64>>,
     expiry: Ticket<i64>,
     groups: Vec<GroupTickets>,
+    groups_afterwards: Option<Ticket<Vec<GroupLook>>>,
 }
 
 /// A question is asked only if its answer could matter.
@@ -78,7 +79,6 @@ struct GroupTickets {
     oldest_pending: Option<Ticket<Vec<Pending>>>,
     overdue: Option<Ticket<Vec<Pending>>>,
     consumers: Option<Ticket<Vec<Consumer>>>,
-    groups_afterwards: Option<Ticket<Vec<GroupLook>>>,
 }
 
 /// Gives the details of each stream, in the same order.
@@ -96,17 +96,26 @@ pub fn gather(asker: &mut Asker, subjects: &[Subject]) -> Result<Vec<StreamDetai
     let mut answers = asker.send(&questions)?;
 
     let mut all = Vec::with_capacity(subjects.len());
+    let mut tallies = Vec::with_capacity(subjects.len());
     for (subject, tickets) in subjects.iter().zip(all_tickets) {
         let mut details = StreamDetails::default();
         if let Some(ticket) = tickets.memory {
             details.memory_bytes = weights.take(ticket)?;
         }
         details.expires_in = answers.take(tickets.expiry)?.and_then(milliseconds);
+        let mut tally = Tally::new(subject.key, subject.counters);
         for (group, tickets) in subject.history.existing_groups().zip(tickets.groups) {
-            let found = subject.read_group(asker, &mut answers, group, tickets)?;
+            let found = subject.read_group(asker, &mut answers, group, tickets, &mut tally)?;
             details.groups.insert(group.look.name.clone(), found);
         }
+        subject.note_who_stood_still(&answers.take_list(tickets.groups_afterwards)?, &mut details);
         all.push(details);
+        tallies.push(tally);
+    }
+
+    count(asker, &mut tallies)?;
+    for ((subject, details), tally) in subjects.iter().zip(&mut all).zip(tallies) {
+        subject.note_counts(&tally, details);
     }
     Ok(all)
 }
@@ -118,11 +127,17 @@ impl<'a> Subject<'a> {
             memory: None,
             expiry: questions.ask(self.key, command(self.key, &["PTTL"])),
             groups: Vec::new(),
+            groups_afterwards: None,
         };
         let mut consumers = 0;
         for group in self.history.existing_groups() {
             consumers += group.look.consumers;
             tickets.groups.push(self.ask_about_group(questions, group));
+        }
+        // A consumer that asks for entries and gets none is a sign of trouble. But it may have been
+        // given entries since the look, so the groups are listed again after the consumers.
+        if tickets.groups.iter().any(|group| group.consumers.is_some()) {
+            tickets.groups_afterwards = Some(questions.ask(self.key, groups_info(self.key)));
         }
         if consumers <= MOST_CONSUMERS_WEIGHED {
             tickets.memory = Some(weighings.ask(self.key, memory_usage(self.key)));
@@ -162,13 +177,6 @@ impl<'a> Subject<'a> {
             let mut consumers = command(key, &["XINFO", "CONSUMERS"]);
             consumers.arg(look.name.as_bytes());
             tickets.consumers = Some(questions.ask(key, consumers));
-
-            // If a consumer has asked recently, it may have been given entries since the look. So
-            // ask for the group's position again, to see whether it still has not moved.
-            let had_stood_still = group.moved_at < self.history.looked_at;
-            if look.pending == 0 && had_stood_still {
-                tickets.groups_afterwards = Some(questions.ask(key, groups_info(key)));
-            }
         }
         tickets
     }
@@ -182,14 +190,15 @@ impl<'a> Subject<'a> {
         }
     }
 
-    /// Turns the answers about a group into its details. Some figures need further commands, which
-    /// count entries one by one.
+    /// Turns the answers about a group into its details. If the group's entries have to be
+    /// counted one by one, it asks `tally` for that.
     fn read_group(
         &self,
         asker: &mut Asker,
         answers: &mut Answers,
         group: &GroupHistory,
         tickets: GroupTickets,
+        tally: &mut Tally,
     ) -> Result<GroupDetails, ServerError> {
         let first_unread = answers.take_list(tickets.first_unread)?.pop();
         let oldest = answers.take_list(tickets.oldest_pending)?.pop();
@@ -215,51 +224,47 @@ impl<'a> Subject<'a> {
             consumers: answers.take_list(tickets.consumers)?,
             ..GroupDetails::default()
         };
-        // A consumer that asks for entries and gets none is a sign of trouble. But it may have been
-        // given entries after the look, so the groups were listed again after the consumers. If the
-        // group's position is the same as in the look, no entry was delivered in between.
-        for afterwards in answers.take_list(tickets.groups_afterwards)? {
-            if afterwards.name == group.look.name {
-                details.stood_still = afterwards.position == group.look.position;
-            }
-        }
         if oldest_is_trimmed {
-            let count = self.tally(asker).pending_trimmed(&group.look);
+            let count = pending_trimmed(asker.server, self.key, &self.counters, &group.look);
             details.pending_trimmed = asker.accept(self.key.as_bytes(), count)?.unwrap_or(0);
         }
         // This count is slow, so it is made only to compare the backlog with a length limit, or to
-        // give advice about an overdue entry.
-        if self.has_length_limit || has_overdue {
-            details.from_oldest_pending = self.count_from_oldest_pending(asker, group)?;
+        // give advice about an overdue entry. After a rewind, the oldest pending entry can lie
+        // among the unread ones, which are counted already.
+        if (self.has_length_limit || has_overdue)
+            && let Some(oldest) = group.look.oldest_pending_id()
+            && oldest <= group.look.position
+            && self.counters.reaches_back_to(oldest)
+        {
+            tally.want(oldest, group.mark);
         }
         Ok(details)
     }
 
-    /// Counts the entries from the group's oldest pending one to the end of the stream, including
-    /// that one. `None` if there is no such entry, or if entries were removed during the count.
-    fn count_from_oldest_pending(
-        &self,
-        asker: &mut Asker,
-        group: &GroupHistory,
-    ) -> Result<Option<u64>, ServerError> {
-        let Some(oldest) = group.look.oldest_pending_id() else {
-            return Ok(None);
-        };
-        // After a rewind, the oldest pending entry can lie among the unread ones.
-        if oldest > group.look.position || !self.counters.reaches_back_to(oldest) {
-            return Ok(None);
+    /// Marks each group that has nothing pending, did not move at the look, and is still at the
+    /// look's position in `afterwards`. No entry can have been delivered to it in between.
+    fn note_who_stood_still(&self, afterwards: &[GroupLook], details: &mut StreamDetails) {
+        for later in afterwards {
+            if let Some(found) = details.groups.get_mut(&later.name) {
+                let group = &self.history.groups[&later.name];
+                found.stood_still = group.look.pending == 0
+                    && group.moved_at < self.history.looked_at
+                    && later.position == group.look.position;
+            }
         }
-        let passed = self.tally(asker).passed(oldest, group.mark);
-        let passed = asker.accept(self.key.as_bytes(), passed)?.flatten();
-        // `passed` counts up to and including the oldest pending entry, so add 1 for that entry.
-        Ok(passed.map(|passed| self.counters.added.saturating_sub(passed) + 1))
     }
 
-    fn tally<'t>(&'t self, asker: &'t mut Asker) -> Tally<'t> {
-        Tally {
-            server: asker.server,
-            key: self.key,
-            stream: self.counters,
+    /// Fills in `from_oldest_pending` for each group whose oldest pending entry was counted.
+    fn note_counts(&self, tally: &Tally, details: &mut StreamDetails) {
+        for (name, found) in &mut details.groups {
+            let look = &self.history.groups[name].look;
+            if let Some(oldest) = look.oldest_pending_id()
+                && oldest <= look.position
+                && let Some(passed) = tally.passed(oldest)
+            {
+                // `passed` includes the oldest pending entry itself, so add 1 for that entry.
+                found.from_oldest_pending = Some(self.counters.added.saturating_sub(passed) + 1);
+            }
         }
     }
 }

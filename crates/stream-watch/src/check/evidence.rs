@@ -6,7 +6,7 @@ use super::details::GroupDetails;
 use super::options::CheckOptions;
 use super::watched::Watched;
 use crate::history::GroupHistory;
-use crate::report::{GroupReport, Memory, NEAR_THE_LIMIT, StreamReport};
+use crate::report::{GroupReport, Memory, NEAR_THE_LIMIT, Problem, StreamReport};
 use crate::time::time_between;
 
 /// An entry that has been delivered this often is failing every worker that gets it.
@@ -76,6 +76,12 @@ pub struct Evidence<'a> {
 }
 
 impl Evidence<'_> {
+    /// Whether the user wants to hear of this problem on this stream.
+    pub fn reports(&self, problem: Problem) -> bool {
+        let options = self.situation.options;
+        !options.ignores(problem, Some(&self.stream.key))
+    }
+
     /// How much of this process's memory budget is filled by entries that groups still need: 0.9 is
     /// 90%.
     ///

@@ -9,7 +9,7 @@ use lesson_server::ServerError;
 use crate::counters::Counters;
 use crate::history::{GroupHistory, GroupLook, Pending, StreamHistory, StreamLook};
 use crate::server::{
-    Answers, Asker, Questions, Tally, Ticket, command, groups_info, pending_range,
+    Answers, Asker, Questions, Tally, Ticket, count, groups_info, pending_range, stream_info,
 };
 
 /// A look lists at most this many of a group's overdue entries, so as not to hold the server up.
@@ -28,7 +28,7 @@ pub struct Asked {
 /// together, so the replies still describe one moment.
 pub fn ask<'k>(questions: &mut Questions<'k>, key: &'k Name, history: &StreamHistory) -> Asked {
     let mut asked = Asked {
-        counters: questions.ask(key, command(key, &["XINFO", "STREAM"])),
+        counters: questions.ask(key, stream_info(key)),
         groups: questions.ask(key, groups_info(key)),
         oldest_pending: Vec::new(),
     };
@@ -118,21 +118,23 @@ pub fn add_counts(
     drafts: &mut [Draft],
     is_wanted: fn(&GroupHistory, &StreamLook) -> bool,
 ) -> Result<(), ServerError> {
-    for Draft { key, history, look } in drafts {
+    let mut tallies = Vec::new();
+    for Draft { key, history, look } in drafts.iter() {
+        let mut tally = Tally::new(key, look.counters.unwrap_or_default());
         // This is the history as it would be with no counting.
         let preview = history.next(look, None);
-        for index in 0..look.groups.len() {
-            let group = &preview.groups[&look.groups[index].name];
-            if group.passed.is_exact() || !is_wanted(group, look) {
-                continue;
+        for group in preview.existing_groups() {
+            if !group.passed.is_exact() && is_wanted(group, look) {
+                tally.want(group.look.position, group.mark);
             }
-            let mut tally = Tally {
-                server: asker.server,
-                key,
-                stream: look.counters.unwrap_or_default(),
-            };
-            let passed = tally.passed(group.look.position, group.mark);
-            look.groups[index].counted = asker.accept(key.as_bytes(), passed)?.flatten();
+        }
+        tallies.push(tally);
+    }
+
+    count(asker, &mut tallies)?;
+    for (draft, tally) in drafts.iter_mut().zip(tallies) {
+        for group in &mut draft.look.groups {
+            group.counted = tally.passed(group.position);
         }
     }
     Ok(())

@@ -109,11 +109,11 @@ pub fn longest_wait(streams: usize) -> Duration {
 pub fn rest_after(history: &StreamHistory) -> Duration {
     let entry_weight = history.counters.unwrap_or_default().entry_weight;
     // A look takes two commands for the stream and one for each group. Counting a group's entries
-    // takes about three more.
+    // takes about two more.
     let mut commands = 2 + entry_weight / BYTES_PER_COMMAND;
     for group in history.existing_groups() {
         let was_counted = group.look.counted.is_some();
-        commands += if was_counted { 4 } else { 1 };
+        commands += if was_counted { 3 } else { 1 };
     }
     Duration::from_secs(commands as u64) / COMMANDS_PER_SECOND
 }

@@ -231,6 +231,7 @@ fn draft_looks<'a>(
             counters: None,
             groups: Vec::new(),
             own_trims: streams[key].own_trims.clone(),
+            is_due_to_expire: streams[key].is_due_to_expire(now),
         };
         looks::read(asked, &mut answers, &mut look)?;
         let history = &streams[key].history;

@@ -53,7 +53,6 @@ pub fn report(
 /// Fills in the findings and the status of a stream and its groups.
 fn judge_stream(stream: &mut StreamReport, watched: &Watched, situation: &Situation) {
     let no_details = GroupDetails::default();
-    let is_wanted = |problem| !situation.options.ignores(problem, Some(&stream.key));
     let mut groups = Vec::new();
     let mut expiry = None;
     for group in &stream.groups {
@@ -72,15 +71,13 @@ fn judge_stream(stream: &mut StreamReport, watched: &Watched, situation: &Situat
         };
         let mut judged = group.clone();
         for problem in of_group(&seen) {
-            if is_wanted(problem) {
-                judged.findings.push(advice::for_group(problem, &seen));
-            }
+            judged.findings.push(advice::for_group(problem, &seen));
         }
         judged.status = Status::of(&judged.findings);
         if history.exists || judged.status != Status::Ok {
             groups.push(judged);
         }
-        if may_expire_unfinished(&seen) && is_wanted(Problem::Expires) {
+        if may_expire_unfinished(&seen) && seen.reports(Problem::Expires) {
             expiry = Some(advice::for_group(Problem::Expires, &seen));
         }
     }
@@ -106,22 +103,22 @@ fn of_server(memory: &Memory, situation: &Situation) -> Option<Problem> {
     }
 }
 
-/// What is wrong with a group, worst first.
+/// What is wrong with a group, worst first, apart from what the user ignores.
 fn of_group(seen: &Evidence) -> Vec<Problem> {
     let mut problems = losses_and_doubts(seen);
-    if !seen.history.exists {
-        return problems;
+    if seen.history.exists {
+        if is_at_risk(seen) && !problems.contains(&Problem::Missed) {
+            problems.push(Problem::AtRisk);
+        }
+        problems.extend(backlog_problem(seen));
+        if is_stuck(seen) {
+            problems.push(Problem::Stuck);
+        }
+        if leaks_consumers(seen) {
+            problems.push(Problem::LeakedConsumers);
+        }
     }
-    if is_at_risk(seen) && !problems.contains(&Problem::Missed) {
-        problems.push(Problem::AtRisk);
-    }
-    problems.extend(backlog_problem(seen));
-    if is_stuck(seen) {
-        problems.push(Problem::Stuck);
-    }
-    if leaks_consumers(seen) {
-        problems.push(Problem::LeakedConsumers);
-    }
+    problems.retain(|&problem| seen.reports(problem));
     problems
 }
 
@@ -145,12 +142,12 @@ fn losses_and_doubts(seen: &Evidence) -> Vec<Problem> {
     }
     let is_evicting = seen.situation.memory.is_some_and(|memory| memory.evicting);
     let has_vanished = history.vanished_with_backlog.is_some_and(|at| at >= since);
-    let options = seen.situation.options;
-    if is_evicting && has_vanished && !options.ignores(Problem::Evicted, Some(&seen.stream.key)) {
+    if is_evicting && has_vanished {
         problems.push(Problem::Evicted);
     }
     // A loss that is only possible is not worth reporting beside any of the problems above.
-    if problems.is_empty() && is_since(account.last_doubt, since) {
+    let reports_worse = problems.iter().any(|&problem| seen.reports(problem));
+    if !reports_worse && is_since(account.last_doubt, since) {
         problems.push(Problem::MayHaveMissed);
     }
     if is_since(account.last_skip, since) {

@@ -35,6 +35,8 @@ pub struct Watched {
     pub own_trims: Vec<Trimmed>,
     /// These are from the latest check. A quick look does not change them.
     pub details: StreamDetails,
+    /// When the stream will expire, going by those details.
+    expires_at: Option<SystemTime>,
     added: Trend,
     groups: BTreeMap<Name, GroupTrends>,
 }
@@ -75,6 +77,7 @@ impl Watched {
 
     /// Stores a check's details, and records the figures from which rates and forecasts are made.
     pub fn add_details(&mut self, details: StreamDetails, now: SystemTime) {
+        self.expires_at = details.expires_in.map(|time_left| now + time_left);
         self.details = details;
         self.added.record(now, self.counters().added as f64);
         self.groups
@@ -87,6 +90,13 @@ impl Watched {
                 trends.limit_used.record(now, share);
             }
         }
+    }
+
+    /// Whether the stream will have expired when a look that starts at `now` reaches the server.
+    /// A second is allowed for the journey.
+    pub fn is_due_to_expire(&self, now: SystemTime) -> bool {
+        let arrival = now + Duration::from_secs(1);
+        self.expires_at.is_some_and(|expiry| expiry <= arrival)
     }
 
     /// The latest counters, or those of an empty stream if this one is gone.

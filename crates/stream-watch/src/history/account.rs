@@ -66,6 +66,8 @@ pub enum Cause {
     OwnTrim,
     /// The stream went away, or was replaced.
     Vanished,
+    /// The stream went away when it was due to expire, and the group had a backlog.
+    Expired,
     /// Another server answered, which may lack them.
     ServerChanged,
     /// The group was destroyed.

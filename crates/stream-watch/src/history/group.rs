@@ -60,8 +60,8 @@ pub struct GroupHistory {
     pub first_seen: Option<SystemTime>,
     /// The time of the latest look that found it at a new position, or found it gone.
     pub moved_at: Option<SystemTime>,
-    /// When the stream last vanished while the group still needed some of its entries. This is
-    /// recorded under every policy.
+    /// When the stream last vanished while the group still needed some of its entries, other than
+    /// by expiring. This is recorded under every policy.
     pub vanished_with_backlog: Option<SystemTime>,
 }
 
@@ -146,7 +146,7 @@ impl GroupHistory {
     /// Stops following a group that has gone, or whose stream or server has been replaced. The
     /// entries that it still needed are entered as a possible loss. That loss is never proven,
     /// since the group may have finished them just before it went.
-    pub(super) fn end(&mut self, cause: Cause, step: &Step) {
+    pub(super) fn end(&mut self, mut cause: Cause, step: &Step) {
         if !self.exists {
             return;
         }
@@ -161,7 +161,12 @@ impl GroupHistory {
         }
         let needed = self.unread(stream) + self.look.pending;
         if cause == Cause::Vanished && needed > 0 {
-            self.vanished_with_backlog = Some(now);
+            if step.look.is_due_to_expire {
+                // An expiry does not wait for the groups, whatever policy the user has declared.
+                cause = Cause::Expired;
+            } else {
+                self.vanished_with_backlog = Some(now);
+            }
         }
         // Under the `safe` policy, the user has promised that a stream is deleted only after its
         // groups have finished. A destroyed group has lost nothing if it needed nothing.

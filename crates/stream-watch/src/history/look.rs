@@ -18,6 +18,8 @@ pub struct StreamLook {
     pub groups: Vec<GroupLook>,
     /// What this process has trimmed since the last look.
     pub own_trims: Vec<Trimmed>,
+    /// Whether the time has come at which the stream was set to expire.
+    pub is_due_to_expire: bool,
 }
 
 /// The server that answered.

@@ -1,110 +1,213 @@
 //! Counts entries when the server has no counter for them, and reads as few as possible to do so.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use entry_id::EntryId;
 use lesson_io::Name;
 use lesson_server::{Cluster, ServerError};
+use redis::Cmd;
 
-use super::walk::walk;
-use super::{counters, pending_range};
+use super::walk::{entries_in_a_page, range};
+use super::{Asker, Entry, Questions, command, counters, stream_info};
 use crate::counters::Counters;
-use crate::history::{GroupLook, Mark, Pending};
+use crate::history::Mark;
 
-/// How many pending ids to ask for in one command.
-const PENDING_PAGE: u64 = 1_000;
+/// At most this many streams are counted in one round trip.
+const STREAMS_AT_ONCE: usize = 32;
 
-/// Counts entries and pending ids in one stream, whose counters have just been read.
-pub struct Tally<'a> {
-    pub server: &'a mut Cluster,
-    pub key: &'a Name,
-    pub stream: Counters,
+/// Finds the [`Mark::passed`] of some ids in one stream, by counting the entries that lie between
+/// each of those ids and the nearest id whose figure is known.
+///
+/// If 100 entries were ever added, and 30 of them come after an id, then that id's figure is 70.
+/// It can then serve as the starting point for the next id, so no entry is read twice.
+pub struct Tally<'k> {
+    key: &'k Name,
+    /// The counters at the moment that the figures describe.
+    stream: Counters,
+    /// The ids from which a count can start, each with its figure.
+    known: BTreeMap<EntryId, u64>,
+    /// The ids that have yet to be counted.
+    wanted: BTreeSet<EntryId>,
+    /// The figures that have been found for the ids that were wanted.
+    found: BTreeMap<EntryId, u64>,
+    /// The weight of the heaviest entry in the latest page, which decides the size of the next.
+    entry_weight: usize,
 }
 
-impl Tally<'_> {
-    /// Counts the entries from the start of the stream up to and including `id`, removed entries
-    /// too. This is the [`Mark::passed`] of `id`. The caller must know that no trim has gone past
-    /// `id`. The result is `None` if entries were removed during the count.
-    ///
-    /// It walks to `id` from the nearest place whose count is known: the first entry, the last
-    /// entry, or `known`, which was counted earlier.
-    pub fn passed(&mut self, id: EntryId, known: Option<Mark>) -> Result<Option<u64>, ServerError> {
-        // `below` and `above` are the known places on either side of `id`. They start as the first
-        // entry held, which comes just after the removed ones, and the last entry.
-        let mut below = Mark {
-            id: self.stream.first.unwrap_or(id),
-            passed: self.stream.removed() + 1,
-        };
-        let mut above = Mark {
-            id: self.stream.last.max(id),
-            passed: self.stream.added,
-        };
-        // The known place can replace one of the two ends, unless an entry after it has been
-        // deleted, which would have changed its count.
-        if let Some(known) = known
-            && self.stream.max_deleted <= known.id
+/// A request for up to `size` entries, going from a known id towards a wanted one.
+struct Page {
+    from: Mark,
+    towards: EntryId,
+    size: usize,
+}
+
+impl<'k> Tally<'k> {
+    /// Prepares to count in a stream whose counters have just been read.
+    pub fn new(key: &'k Name, stream: Counters) -> Self {
+        Self {
+            key,
+            stream,
+            known: BTreeMap::new(),
+            wanted: BTreeSet::new(),
+            found: BTreeMap::new(),
+            entry_weight: stream.entry_weight,
+        }
+    }
+
+    /// Asks for the figure of `id`, which no trim may have passed. `earlier` is the result of an
+    /// earlier count that may be close to `id`.
+    pub fn want(&mut self, id: EntryId, earlier: Option<Mark>) {
+        // The counters give the figures of the two ends. No entry comes after the last id, nor
+        // after any higher one.
+        let stream = self.stream;
+        self.known.insert(stream.last.max(id), stream.added);
+        if let Some(first) = stream.first {
+            self.known.insert(first, stream.removed() + 1);
+        }
+        // An earlier figure is out of date if an entry after its id has been removed since.
+        if let Some(earlier) = earlier
+            && stream.reaches_back_to(earlier.id)
+            && stream.max_deleted <= earlier.id
         {
-            if (below.id..=id).contains(&known.id) {
-                below = known;
-            } else if (id..above.id).contains(&known.id) {
-                above = known;
-            }
+            self.known.insert(earlier.id, earlier.passed);
         }
-        if below.id == id {
-            return Ok(Some(below.passed));
-        }
-
-        let is_nearer_below = id.ms - below.id.ms < above.id.ms - id.ms;
-        if is_nearer_below {
-            let between = walk(self.server, self.key, below.id, id, |_| ())?;
-            if self.nothing_removed_after(below.id)? {
-                return Ok(Some(below.passed + between));
-            }
-        }
-        // A trim disturbs the start of a stream, so counting from the end may still succeed.
-        let between = walk(self.server, self.key, id, above.id, |_| ())?;
-        if self.nothing_removed_after(id)? {
-            return Ok(Some(above.passed.saturating_sub(between)));
-        }
-        Ok(None)
+        self.wanted.insert(id);
+        self.collect_found();
     }
 
-    /// Counts a group's pending ids that are older than every entry in the stream.
-    pub fn pending_trimmed(&mut self, group: &GroupLook) -> Result<u64, ServerError> {
-        let first = self.stream.above_trimmed();
-        // A group that never acknowledges can have far more pending ids than there are entries.
-        // It is then quicker to count those that are still held.
-        if group.pending > 2 * self.stream.length + PENDING_PAGE {
-            let held = self.count_pending(group, first, &self.stream.last.to_string())?;
-            return Ok(group.pending.saturating_sub(held));
-        }
-        let trimmed = self.count_pending(group, EntryId::MIN, &format!("({first}"))?;
-        Ok(trimmed.min(group.pending))
+    /// The figure of `id`. `None` if it was not wanted, or if entries that come after it were
+    /// removed before they could be counted.
+    pub fn passed(&self, id: EntryId) -> Option<u64> {
+        self.found.get(&id).copied()
     }
 
-    /// Counts a group's pending ids from `start` to `end`, a page at a time.
-    fn count_pending(
-        &mut self,
-        group: &GroupLook,
-        mut start: EntryId,
-        end: &str,
-    ) -> Result<u64, ServerError> {
-        let mut count = 0;
-        loop {
-            let command = pending_range(self.key, &group.name, None, start, end, PENDING_PAGE);
-            let page: Vec<Pending> = self.server.query(self.key.as_bytes(), &command)?;
-            count += page.len() as u64;
-            let is_full = page.len() as u64 == PENDING_PAGE;
-            match page.last().and_then(|last| last.id.next()) {
-                Some(next) if is_full => start = next,
-                _ => return Ok(count),
-            }
+    /// Moves each wanted id whose figure has become known into `found`.
+    fn collect_found(&mut self) {
+        while let Some(&id) = self.wanted.first()
+            && let Some(&passed) = self.known.get(&id)
+        {
+            self.wanted.remove(&id);
+            self.found.insert(id, passed);
         }
     }
 
-    /// Whether the stream has kept all its entries after `id` since the counters were read.
-    fn nothing_removed_after(&mut self, id: EntryId) -> Result<bool, ServerError> {
-        let now = counters(self.server, self.key)?;
-        let nothing_removed = now.removed() == self.stream.removed();
-        Ok(nothing_removed || (now.reaches_back_to(id) && now.max_deleted <= id))
+    /// The next page to read, which gets this share of a round trip: 4 means a quarter. Ids hold
+    /// times, so the known id that is nearer in time probably has fewer entries in between.
+    fn next_page(&self, share: usize) -> Option<Page> {
+        let &towards = self.wanted.first()?;
+        let below = self.known.range(..towards).next_back();
+        let above = self.known.range(towards..).next();
+        let neighbours = above.into_iter().chain(below);
+        let (&id, &passed) = neighbours.min_by_key(|(id, _)| id.ms.abs_diff(towards.ms))?;
+        Some(Page {
+            from: Mark { id, passed },
+            towards,
+            // A page that goes backwards starts with the known entry itself, so it takes a second
+            // entry to get any further.
+            size: (entries_in_a_page(self.entry_weight) / share).max(2),
+        })
+    }
+
+    /// Takes in a page's entries, and the counters that the stream had just afterwards.
+    fn add_page(&mut self, page: &Page, entries: &[Entry], now: Counters) {
+        if !now.follow_from(&self.stream) {
+            // The stream has gone, or has been replaced.
+            self.wanted.clear();
+            return;
+        }
+        // If entries have been removed since the count began, then only the ids that are above
+        // every removed entry can still be counted, or be counted from.
+        if now.removed() != self.stream.removed() {
+            let lowest = now.above_trimmed().max(now.max_deleted);
+            self.known = self.known.split_off(&lowest);
+            self.wanted = self.wanted.split_off(&lowest);
+            if page.from.id < lowest || page.towards < lowest {
+                return;
+            }
+        }
+        let reached = page.end(entries);
+        self.known.insert(reached.id, reached.passed);
+        self.entry_weight = entries.iter().map(Entry::weight).max().unwrap_or(0);
+    }
+}
+
+impl Page {
+    fn is_forwards(&self) -> bool {
+        self.from.id < self.towards
+    }
+
+    /// In both directions, the range leaves out the lower id and includes the higher one.
+    fn command(&self, key: &Name) -> Cmd {
+        if self.is_forwards() {
+            return range(key, self.from.id, self.towards, self.size);
+        }
+        let mut backwards = command(key, &["XREVRANGE"]);
+        backwards.arg(self.from.id.to_string());
+        backwards.arg(format!("({}", self.towards));
+        backwards.arg("COUNT").arg(self.size);
+        backwards
+    }
+
+    /// The id that the page has reached, and that id's figure.
+    fn end(&self, entries: &[Entry]) -> Mark {
+        let mut id = self.towards;
+        let mut between = entries.len() as u64;
+        // A full page may have stopped short of the wanted id.
+        if let Some(last) = entries.get(self.size - 1) {
+            id = last.id;
+            // Going backwards, the last entry read is not one of those that come after its own id.
+            if !self.is_forwards() {
+                between -= 1;
+            }
+        }
+        let passed = if self.is_forwards() {
+            self.from.passed + between
+        } else {
+            self.from.passed.saturating_sub(between)
+        };
+        Mark { id, passed }
+    }
+}
+
+/// Counts all that the tallies want. Several streams share each round trip, and together they ask
+/// for only one page's worth of entries, so that the server is never held up.
+pub fn count(asker: &mut Asker, tallies: &mut [Tally]) -> Result<(), ServerError> {
+    loop {
+        let unfinished: Vec<&mut Tally> = tallies
+            .iter_mut()
+            .filter(|tally| !tally.wanted.is_empty())
+            .take(STREAMS_AT_ONCE)
+            .collect();
+        let share = unfinished.len();
+
+        let mut questions = Questions::default();
+        let mut asked = Vec::new();
+        for tally in unfinished {
+            if let Some(page) = tally.next_page(share) {
+                let entries = questions.ask::<Vec<Entry>>(tally.key, page.command(tally.key));
+                let counters = questions.ask(tally.key, stream_info(tally.key));
+                asked.push((tally, page, entries, counters));
+            } else {
+                // Trims have removed every id that a count could start from.
+                tally.wanted.clear();
+            }
+        }
+        if share == 0 {
+            return Ok(());
+        }
+
+        let mut answers = asker.send(&questions)?;
+        for (tally, page, entries, counters) in asked {
+            if let Some(entries) = answers.take(entries)?
+                && let Some(counters) = answers.take(counters)?
+            {
+                tally.add_page(&page, &entries, counters);
+                tally.collect_found();
+            } else {
+                // The stream has gone, or the server has refused to show it.
+                tally.wanted.clear();
+            }
+        }
     }
 }
 
@@ -115,12 +218,14 @@ pub fn count_before(server: &mut Cluster, key: &Name, id: EntryId) -> Result<u64
     if !stream.reaches_back_to(id) {
         return Ok(0);
     }
-    let mut tally = Tally {
-        server,
-        key,
-        stream,
-    };
-    let passed = tally.passed(id, None)?.unwrap_or(0);
+    let mut tallies = [Tally::new(key, stream)];
+    tallies[0].want(id, None);
+    let mut asker = Asker::new(server);
+    count(&mut asker, &mut tallies)?;
+    if let Some(refusal) = asker.refused.remove(key) {
+        return Err(refusal.into());
+    }
     // `passed` also includes the removed entries, and the entry at `id` itself.
+    let passed = tallies[0].passed(id).unwrap_or(0);
     Ok(passed.saturating_sub(stream.removed() + 1))
 }

@@ -5,22 +5,21 @@ mod count;
 mod facts;
 mod keys;
 mod pattern;
+mod pending;
 mod questions;
 mod replies;
 mod walk;
 
-use std::time::Duration;
-
-use entry_id::EntryId;
 use lesson_io::Name;
 use lesson_server::{Cluster, ServerError};
 use redis::Cmd;
 
 use crate::counters::Counters;
-pub use count::{Tally, count_before};
+pub use count::{Tally, count, count_before};
 pub use facts::{databases_with_keys, is_replica, look_at_node, now};
 pub use keys::Keys;
 pub use pattern::Pattern;
+pub use pending::{pending_range, pending_trimmed};
 pub use questions::{Answers, Asker, Questions, Ticket, fail_if_transient};
 pub use replies::{Consumer, Entry, Id, milliseconds, parse_reply};
 pub use walk::{range, walk};
@@ -37,29 +36,14 @@ pub fn command(key: &Name, words: &[&str]) -> Cmd {
     command
 }
 
+/// Asks for a stream's counters.
+pub fn stream_info(key: &Name) -> Cmd {
+    command(key, &["XINFO", "STREAM"])
+}
+
 /// Asks for a stream's groups.
 pub fn groups_info(key: &Name) -> Cmd {
     command(key, &["XINFO", "GROUPS"])
-}
-
-/// Asks for up to `count` of a group's pending entries, from `start` to `end`. `end` is written as
-/// `XPENDING` takes it, such as `+` or `(5-0`. With `idle`, it asks only for entries that have
-/// waited for at least that long.
-pub fn pending_range(
-    key: &Name,
-    group: &Name,
-    idle: Option<Duration>,
-    start: EntryId,
-    end: &str,
-    count: u64,
-) -> Cmd {
-    let mut command = command(key, &["XPENDING"]);
-    command.arg(group.as_bytes());
-    if let Some(idle) = idle {
-        command.arg("IDLE").arg(idle.as_millis());
-    }
-    command.arg(start.to_string()).arg(end).arg(count);
-    command
 }
 
 /// Asks for the bytes that a stream takes.
@@ -70,7 +54,7 @@ pub fn memory_usage(key: &Name) -> Cmd {
 }
 
 pub fn counters(server: &mut Cluster, key: &Name) -> Result<Counters, ServerError> {
-    server.query(key.as_bytes(), &command(key, &["XINFO", "STREAM"]))
+    server.query(key.as_bytes(), &stream_info(key))
 }
 
 /// Whether a command failed because its stream or group has just been deleted.

@@ -148,6 +148,32 @@ fn an_expiry_is_a_note_until_a_needed_entry_has_used_up_most_of_its_time() {
 
 #[test]
 #[ignore = "needs a server"]
+fn a_safe_policy_does_not_clear_a_stream_that_expires_with_a_backlog() {
+    let mut lab = Lab::new();
+    for (finished, needed) in [(3, 7), (10, 0)] {
+        lab.run("XGROUP CREATE s g 0 MKSTREAM");
+        lab.run("XADD other * f v");
+        lab.add(1..=10);
+        lab.finish("g", finished);
+        lab.run("EXPIRE s 600");
+        let mut watched = Watched::declaring(&mut lab, &["safe"]);
+
+        // Ten minutes later, by the watcher's clock, the stream has gone.
+        lab.run("PEXPIRE s 0");
+        let later = at(now_ms() + 600_000);
+        let report = watched.0.check_at(&mut lab.cluster, later).unwrap();
+        if needed == 0 {
+            assert_eq!(report.status, Status::Ok, "{report:?}");
+            continue;
+        }
+        let group = &report.streams[1].groups[0];
+        assert_eq!(account(group), (Status::Warning, 0, needed));
+        assert!(group.findings[0].message.contains("Its stream expired"));
+    }
+}
+
+#[test]
+#[ignore = "needs a server"]
 fn a_full_server_is_seen_coming_and_the_advice_has_a_ceiling() {
     let mut lab = Lab::with(test_server().setting("maxmemory", "12mb"));
     lab.run("XGROUP CREATE s g 0 MKSTREAM");

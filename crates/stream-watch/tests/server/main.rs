@@ -1,5 +1,6 @@
 //! `stream-watch` against real servers. Run with `-- --ignored`; `STREAM_SERVER` names the server.
 
+mod counts;
 mod deployments;
 mod doubts;
 mod false_ok;

@@ -102,6 +102,7 @@ pub fn may_have_missed(seen: &Evidence) -> Advice {
     let has_limit = seen.watched.limit.is_some();
     match cause {
         Cause::ServerChanged => advice.then("Compare those ids with their source."),
+        Cause::Expired => advice.then("Add workers, or give the stream a later expiry."),
         Cause::DeletedAhead => advice.then_run(
             "If another group deletes with XACKDEL, have it give ACKED. If the entries were \
              withdrawn on purpose, add this option:",
@@ -165,6 +166,7 @@ fn explanation(cause: Cause, seen: &Evidence) -> &'static str {
             "Its stream was deleted, renamed, evicted or expired, with any entries that came after \
              the last look."
         }
+        Cause::Expired => "Its stream expired, and at the last look it had not finished.",
         Cause::ServerChanged => {
             "The server has restarted or been replaced. It may lack those entries, and any that came \
              after the last look."

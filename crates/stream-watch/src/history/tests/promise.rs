@@ -241,6 +241,7 @@ impl World {
     fn look(&mut self) {
         let is_full = self.one_in(2);
         let mut look = StreamLook {
+            is_due_to_expire: false,
             at: UNIX_EPOCH + Duration::from_millis(self.now),
             server: self.server,
             counters: self.stream.as_ref().map(Stream::counters),

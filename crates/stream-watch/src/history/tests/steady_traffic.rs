@@ -33,6 +33,7 @@ fn look_at(stream: &Stream, at: SystemTime) -> StreamLook {
         groups.push(look);
     }
     StreamLook {
+        is_due_to_expire: false,
         at,
         server: ServerLook::default(),
         counters: Some(stream.counters()),
