@@ -51,12 +51,9 @@ impl Fine {
     /// `PREFIX:charged` holds the ids of the fines that have been charged. On a cluster, put the
     /// prefix in braces, as in `{fines}`, so that both hashes are on the same node.
     ///
-    /// The work is done by a Lua script. Its `allow-oom` flag lets it run on a server that is out
-    /// of memory. Trimming the stream would free memory, but it is only safe to trim an entry once
-    /// its job is done. So jobs must keep running on a full server.
-    ///
-    /// The Lua script returns 0 for a fine that was charged before. Otherwise it returns the reply
-    /// to `HSET`, which is 1. The redis crate converts 0 to `false`, and 1 to `true`.
+    /// The work is done by a Lua script, which returns 0 for a fine that was charged before.
+    /// Otherwise it returns the reply to `HSET`, which is 1. The redis crate converts 0 to `false`,
+    /// and 1 to `true`.
     ///
     /// # Errors
     ///
@@ -64,7 +61,8 @@ impl Fine {
     // region: charge
     pub fn charge(&self, server: &mut Server, prefix: &str) -> RedisResult<bool> {
         // The server runs the whole script, so a crash cannot separate the charge from its record.
-        // `allow-oom` lets the script run even when the server is out of memory.
+        // `allow-oom` lets it run on a server that is out of memory. Jobs must go on there,
+        // because only finished entries can safely be trimmed to free memory.
         const SCRIPT: &str = "#!lua flags=allow-oom
             local charged, balances = KEYS[1], KEYS[2]
             local fine, reader, cents = ARGV[1], ARGV[2], ARGV[3]

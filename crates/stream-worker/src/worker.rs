@@ -4,6 +4,7 @@
 //! each part of a tuple as an argument of its own: `.arg(("COUNT", 1))` is `COUNT 1`.
 
 use std::fmt;
+use std::num::NonZeroU64;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
@@ -40,6 +41,12 @@ impl FromRedisValue for EntryId {
             return Ok(Self { ms, seq });
         }
         Err(format!("`{text}` is not an entry id").into())
+    }
+}
+
+impl redis::ToRedisArgs for EntryId {
+    fn write_redis_args<W: redis::RedisWrite + ?Sized>(&self, out: &mut W) {
+        out.write_arg_fmt(self);
     }
 }
 
@@ -110,42 +117,53 @@ type PendingRow = (EntryId, Vec<u8>, i64, u64);
 
 /// A consumer that gives each entry to a [`Handler`]. The [crate's first page](crate) shows one.
 ///
-/// The worker reads one entry at a time, because a batch has two problems. An entry could become
-/// overdue while it waited for its turn in the batch. And if one entry crashed the worker, the
-/// crash would count as a failed try for every unfinished entry in the batch.
+/// # How tries are counted
+///
+/// The server counts each entry's deliveries. The first delivery may be in a batch, and if the
+/// worker crashes then, nobody knows which entry was at fault. So the first delivery does not count
+/// as a try, unless the handler returns [`Failure::BadEntry`]. Each later delivery is a claim of
+/// that entry alone, so it does count, even if it ends in a crash.
+///
+/// No entry can therefore lose a try to another entry's crash. In exchange, an entry that always
+/// crashes its worker may run once more than `max_deliveries`.
 #[derive(Debug)]
 pub struct Worker<H> {
     /// Does the jobs.
     pub handler: H,
     /// The key of the stream that takes the entries which keep failing.
     pub dead_letters: String,
+    /// The most new entries to read at once. Raise it only if every job is quick. Until a batch is
+    /// finished, its entries are neither acknowledged nor shared, and the worker does not stop.
+    pub batch_size: NonZeroU64,
     /// How long an entry stays pending before it is overdue, and any worker may claim it. Set this
-    /// to well above the time that the slowest job takes.
+    /// to well above the time that the slowest batch takes.
     pub claim_after: Duration,
     /// How many tries an entry gets before it is set aside.
     pub max_deliveries: u64,
     stream: String,
     group: String,
     name: String,
-    /// The entry that is being processed. It stays set if an error interrupts the processing.
-    in_progress: Option<EntryId>,
+    /// The claimed entry whose job an error interrupted, until its try has been given back.
+    interrupted: Option<EntryId>,
 }
 
 impl<H: Handler> Worker<H> {
     /// Creates a worker that reads `stream` as the consumer `name` of `group`.
     ///
-    /// By default, it takes over any entry that has been pending for 30 seconds, and gives up on an
-    /// entry after 5 tries. Set the public fields to change these defaults.
+    /// By default, it reads one entry at a time, which suits slow jobs. It takes over any entry that
+    /// has been pending for 30 seconds, and gives up on an entry after 5 tries. Set the public
+    /// fields to change these defaults.
     pub fn new(stream: &str, group: &str, name: &str, handler: H) -> Self {
         Self {
             handler,
             dead_letters: format!("{stream}:{group}:dead"),
+            batch_size: NonZeroU64::MIN,
             claim_after: Duration::from_secs(30),
             max_deliveries: 5,
             stream: stream.to_owned(),
             group: group.to_owned(),
             name: name.to_owned(),
-            in_progress: None,
+            interrupted: None,
         }
     }
 
@@ -158,22 +176,14 @@ impl<H: Handler> Worker<H> {
     /// interrupted job does not count as one of its entry's tries.
     pub fn run(&mut self, server: &mut Server, stop: &AtomicBool) -> Result<(), H::Error> {
         self.create_group(server)?;
-        // The server counts each delivery of an entry, and an entry gets only `max_deliveries`
-        // tries. If the previous call of `run` lost its connection during a job, that delivery
-        // should not count, so we undo it.
-        self.undo_delivery(server)?;
-        if let Err(error) = self.work(server, stop) {
-            // This error may have interrupted a job too. We cannot undo the delivery if the
-            // connection is lost. We ignore that failure, because the next call of `run` will undo
-            // the delivery instead.
-            let _ = self.undo_delivery(server);
-            return Err(error);
-        }
+        // The previous call of `run` may have lost its connection during a job.
+        self.give_back_try(server)?;
+        self.work(server, stop)?;
         Ok(self.leave(server)?)
     }
 
-    /// Processes one overdue entry and one new entry in turn, until `stop` is set. An entry is
-    /// overdue if it has been pending for longer than `claim_after`.
+    /// Processes one overdue entry and one batch of new entries in turn, until `stop` is set. An
+    /// entry is overdue if it has been pending for longer than `claim_after`.
     ///
     /// The worker has to search for overdue entries. When a search finds one, the worker searches
     /// again in the next turn of the loop. When a search finds none, the next search is due after a
@@ -201,24 +211,23 @@ impl<H: Handler> Worker<H> {
         Ok(())
     }
 
-    /// Reads one new entry and processes it. If there is no new entry and `wait` is true, it waits
-    /// up to [`BLOCK_MS`] for one.
+    /// Reads a batch of new entries and processes it. If there is no new entry and `wait` is true,
+    /// it waits up to [`BLOCK_MS`] for one.
     ///
     /// In `XREADGROUP`, the id `>` asks for entries that no consumer of the group has been given
     /// yet.
     // region: read_new
     fn read_new(&mut self, server: &mut Server, wait: bool) -> Outcome<H> {
         let mut read = cmd("XREADGROUP");
-        read.arg(("GROUP", &self.group, &self.name, "COUNT", 1));
+        read.arg(("GROUP", &self.group, &self.name, "COUNT", self.batch_size));
         if wait {
             read.arg(("BLOCK", BLOCK_MS));
         }
         read.arg(("STREAMS", &self.stream, ">"));
-        // The reply is empty, or has the stream's key and its one new entry.
-        let reply: Vec<(String, [Entry; 1])> = read.query(server)?;
+        // The reply is empty, or has the stream's key and its new entries.
+        let reply: Vec<(String, Vec<Entry>)> = read.query(server)?;
         match reply.first() {
-            // A new entry is on its first delivery.
-            Some((_key, [entry])) => self.process(server, entry, 1),
+            Some((_key, entries)) => self.process(server, entries),
             None if wait => self.handler.notice(server, Event::Idle),
             None => Ok(()),
         }
@@ -226,26 +235,48 @@ impl<H: Handler> Worker<H> {
     // endregion: read_new
 
     // region: process
-    /// Does the job first, and acknowledges the entry second.
-    fn process(&mut self, server: &mut Server, entry: &Entry, deliveries: u64) -> Outcome<H> {
-        self.in_progress = Some(entry.id);
-        match self.handler.handle(server, entry) {
-            Ok(()) => self.acknowledge(server, entry.id)?,
-            // The entry has tries left. It stays pending, to be claimed later.
-            Err(Failure::BadEntry(_)) if deliveries < self.max_deliveries => {}
-            Err(Failure::BadEntry(cause)) => self.set_aside(server, entry, &cause)?,
-            Err(Failure::Other(error)) => return Err(error),
+    /// Does the jobs first, and acknowledges their entries second.
+    fn process(&mut self, server: &mut Server, entries: &[Entry]) -> Outcome<H> {
+        let mut done = Vec::new();
+        for entry in entries {
+            match self.handler.handle(server, entry) {
+                Ok(()) => done.push(entry.id),
+                Err(Failure::BadEntry(cause)) => self.use_up_try(server, entry, &cause)?,
+                Err(Failure::Other(error)) => {
+                    // Report the handler's error, even if acknowledging fails too.
+                    let _ = self.acknowledge(server, &done);
+                    return Err(error);
+                }
+            }
         }
-        self.in_progress = None;
-        Ok(())
+        Ok(self.acknowledge(server, &done)?)
     }
     // endregion: process
 
-    /// Tells the server that this entry is finished, so that it is no longer pending.
-    fn acknowledge(&self, server: &mut Server, id: EntryId) -> RedisResult<()> {
+    /// Tells the server that these entries are finished, so that they are no longer pending.
+    fn acknowledge(&self, server: &mut Server, ids: &[EntryId]) -> RedisResult<()> {
+        // The server refuses an `XACK` that has no id.
+        if ids.is_empty() {
+            return Ok(());
+        }
         cmd("XACK")
-            .arg((&self.stream, &self.group, id.to_string()))
+            .arg((&self.stream, &self.group, ids))
             .exec(server)
+    }
+
+    /// Counts a bad entry's failure as a try. If that was the last try, the entry is set aside.
+    /// Otherwise it stays pending, to be claimed later.
+    fn use_up_try(&mut self, server: &mut Server, entry: &Entry, cause: &str) -> Outcome<H> {
+        let deliveries = self.deliveries(server, entry.id)?;
+        // A first delivery has not been counted as a try yet, but this failure makes it one.
+        let tries = tries_in(deliveries).max(1);
+        if tries >= self.max_deliveries {
+            self.set_aside(server, entry, cause)?;
+        } else if deliveries == 1 {
+            // Record the try on the server, where every delivery after the first stands for one.
+            self.set_deliveries(server, entry.id, 2)?;
+        }
+        Ok(())
     }
 
     /// Finds the first entry that has been pending for longer than `claim_after`. The search starts
@@ -259,7 +290,7 @@ impl<H: Handler> Worker<H> {
         // for at most one row.
         let overdue: Vec<PendingRow> = cmd("XPENDING")
             .arg((&self.stream, &self.group, "IDLE", idle_ms))
-            .arg((from.to_string(), "+", 1))
+            .arg((from, "+", 1))
             .query(server)?;
         Ok(overdue.first().map(|(id, ..)| *id))
     }
@@ -272,7 +303,7 @@ impl<H: Handler> Worker<H> {
         // we claimed, and the ids of pending entries that are no longer in the stream.
         let (_next, claimed, trimmed): (EntryId, Vec<Entry>, Vec<EntryId>) = cmd("XAUTOCLAIM")
             .arg((&self.stream, &self.group, &self.name))
-            .arg((idle_ms, id.to_string(), "COUNT", 1))
+            .arg((idle_ms, id, "COUNT", 1))
             .query(server)?;
         for id in trimmed {
             self.handler.notice(server, Event::Trimmed(id))?;
@@ -280,15 +311,20 @@ impl<H: Handler> Worker<H> {
         let Some(entry) = claimed.first() else {
             return Ok(());
         };
-        let deliveries = self.deliveries(server, entry.id)?;
-        if deliveries > self.max_deliveries {
+        if tries_in(self.deliveries(server, entry.id)?) > self.max_deliveries {
             // The entry has used up its tries. A worker that finishes the last try always
             // acknowledges the entry, whether the job succeeded or the entry was bad. This entry is
             // still pending, so its last try never finished.
             let cause = "its last try crashed the worker, or took too long";
             return self.set_aside(server, entry, cause);
         }
-        self.process(server, entry, deliveries)
+        let outcome = self.process(server, &claimed);
+        if outcome.is_err() {
+            self.interrupted = Some(entry.id);
+            // This fails if the connection is lost. The next call of `run` then does it instead.
+            let _ = self.give_back_try(server);
+        }
+        outcome
     }
 
     /// Returns how many times this entry has been delivered, or 0 if it is not pending. The server
@@ -296,9 +332,8 @@ impl<H: Handler> Worker<H> {
     fn deliveries(&self, server: &mut Server, id: EntryId) -> RedisResult<u64> {
         // `XPENDING` takes a range of ids and a maximum number of rows. To ask about one entry, we
         // give its id as both ends of the range, and ask for 1 row.
-        let id = id.to_string();
         let pending: Vec<PendingRow> = cmd("XPENDING")
-            .arg((&self.stream, &self.group, &id, &id, 1))
+            .arg((&self.stream, &self.group, id, id, 1))
             .query(server)?;
         match pending.first() {
             Some((_id, _consumer, _idle_ms, deliveries)) => Ok(*deliveries),
@@ -306,32 +341,37 @@ impl<H: Handler> Worker<H> {
         }
     }
 
-    /// If an error interrupted a job, subtracts one from the number of times that the job's entry
-    /// has been delivered. The error was not the entry's fault, so it should not use up one of the
-    /// entry's tries. The entry stays pending.
-    fn undo_delivery(&mut self, server: &mut Server) -> Outcome<H> {
-        let Some(id) = self.in_progress else {
+    /// If an error interrupted a claimed entry's job, subtracts one from that entry's deliveries.
+    /// The error was not the entry's fault, so it should not use up a try. The entry stays pending.
+    fn give_back_try(&mut self, server: &mut Server) -> Outcome<H> {
+        let Some(id) = self.interrupted else {
             return Ok(());
         };
         let deliveries = self.deliveries(server, id)?;
-        // A count of 0 means that the entry is no longer pending, so there is nothing to undo.
+        // A count of 0 means that the entry is no longer pending, so there is nothing to give back.
         if deliveries > 0 {
-            // Only `XCLAIM` can set the number of deliveries, with its `RETRYCOUNT` option. So we
-            // claim the entry. A minimum idle time of 0 lets us claim it before it is overdue.
-            // `JUSTID` asks for only the entry's id in the reply, without its fields.
-            let min_idle_ms = 0;
-            let claimed: Vec<EntryId> = cmd("XCLAIM")
-                .arg((&self.stream, &self.group, &self.name, min_idle_ms))
-                .arg((id.to_string(), "RETRYCOUNT", deliveries - 1, "JUSTID"))
-                .query(server)?;
-            // An empty reply means that the entry has been trimmed from the stream. In that case
-            // `XCLAIM` also removes the entry from the pending entries. No other worker will ever
-            // see it, so we must report the loss ourselves.
-            if claimed.is_empty() {
-                self.handler.notice(server, Event::Trimmed(id))?;
-            }
+            self.set_deliveries(server, id, deliveries - 1)?;
         }
-        self.in_progress = None;
+        self.interrupted = None;
+        Ok(())
+    }
+
+    /// Changes the server's count of a pending entry's deliveries.
+    fn set_deliveries(&mut self, server: &mut Server, id: EntryId, count: u64) -> Outcome<H> {
+        // Only `XCLAIM` can set the count, with its `RETRYCOUNT` option. So we claim the entry. A
+        // minimum idle time of 0 lets us claim it before it is overdue. `JUSTID` asks for only the
+        // entry's id in the reply, without its fields.
+        let min_idle_ms = 0;
+        let claimed: Vec<EntryId> = cmd("XCLAIM")
+            .arg((&self.stream, &self.group, &self.name, min_idle_ms))
+            .arg((id, "RETRYCOUNT", count, "JUSTID"))
+            .query(server)?;
+        // An empty reply means that the entry has been trimmed from the stream. In that case
+        // `XCLAIM` also removes the entry from the pending entries. No other worker will ever see
+        // it, so we must report the loss ourselves.
+        if claimed.is_empty() {
+            self.handler.notice(server, Event::Trimmed(id))?;
+        }
         Ok(())
     }
 
@@ -345,7 +385,7 @@ impl<H: Handler> Worker<H> {
         // oldest pending entry, so it could not free the memory of this entry or of any later one.
         const ADD_WHEN_FULL: &str = "#!lua flags=allow-oom
             return redis.call('XADD', KEYS[1], unpack(ARGV))";
-        let extra_fields = ("dead:id", entry.id.to_string(), "dead:cause", cause);
+        let extra_fields = ("dead:id", entry.id, "dead:cause", cause);
         // The `*` asks the server to choose the id of the copy.
         let arguments = (&self.dead_letters, "*", &entry.fields, &extra_fields);
         match cmd("XADD").arg(arguments).exec(server) {
@@ -358,7 +398,7 @@ impl<H: Handler> Worker<H> {
             }
             outcome => outcome?,
         }
-        self.acknowledge(server, entry.id)?;
+        self.acknowledge(server, &[entry.id])?;
         self.handler.notice(server, Event::SetAside(entry.id))
     }
 
@@ -401,4 +441,9 @@ impl<H: Handler> Worker<H> {
             .arg((SCRIPT, 1, &self.stream, &self.group, &self.name))
             .exec(server)
     }
+}
+
+/// How many of an entry's deliveries count as tries: all but the first. [`Worker`] explains why.
+fn tries_in(deliveries: u64) -> u64 {
+    deliveries.saturating_sub(1)
 }

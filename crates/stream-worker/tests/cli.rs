@@ -17,6 +17,7 @@ fn refusal(arguments: &str) -> String {
 fn bad_input_is_refused_with_its_cause() {
     assert_snapshot!(refusal("work"), @"error: say which server to use, such as `--url redis://localhost:7000`");
     assert_snapshot!(refusal("produce --count 0"), @"error: invalid value '0' for '--count <N>': `0` is out of range: expected 1 to 100,000,000");
+    assert_snapshot!(refusal("work --batch-size 0"), @"error: invalid value '0' for '--batch-size <N>': `0` is out of range: expected 1 to 10,000");
     assert_snapshot!(refusal("work --claim-after soon"), @"error: invalid value 'soon' for '--claim-after <TIME>': `soon` is not a length of time with a unit, such as 90m, 1h or 2d");
 }
 

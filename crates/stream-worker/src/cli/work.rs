@@ -19,7 +19,7 @@ const GROUP: &str = "billing";
 /// The end of the dead-letter stream's key.
 const DEAD_SUFFIX: &str = ":billing:dead";
 
-/// Set by Ctrl-C, or by `--until-done`, to stop the worker once its current job is done.
+/// Set by Ctrl-C, or by `--until-done`, to stop the worker once its current batch is done.
 static STOP: AtomicBool = AtomicBool::new(false);
 
 #[derive(Debug, clap::Args)]
@@ -31,6 +31,10 @@ pub struct Options {
     #[arg(long, default_value_t = format!("worker-{}", process::id()), hide_default_value = true)]
     name: String,
 
+    /// The most new entries to read at once
+    #[arg(long, value_name = "N", default_value = "50", value_parser = |text: &str| parse_count_in(text, 1..=10_000))]
+    batch_size: u64,
+
     /// How long an entry stays pending before this worker claims it
     #[arg(long, value_name = "TIME", default_value = "30s", value_parser = parse_duration)]
     claim_after: Duration,
@@ -39,7 +43,7 @@ pub struct Options {
     #[arg(long)]
     until_done: bool,
 
-    /// Crashes after charging so many fines, before it acknowledges the last
+    /// Crashes after charging so many fines, before it acknowledges their batch
     #[arg(long, value_name = "N", value_parser = |text: &str| parse_count_in(text, 1..=u64::MAX))]
     crash_after: Option<u64>,
 }
@@ -67,6 +71,7 @@ pub fn run(options: &Options) -> anyhow::Result<()> {
     };
     let mut worker = Worker::new(key, GROUP, &options.name, billing);
     worker.dead_letters = dead_letters;
+    worker.batch_size = options.batch_size.try_into()?;
     worker.claim_after = options.claim_after;
 
     ctrlc::set_handler(|| STOP.store(true, Ordering::Relaxed))?;

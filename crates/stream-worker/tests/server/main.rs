@@ -3,6 +3,7 @@
 mod commands;
 mod crashes;
 mod failover;
+mod histories;
 mod producer;
 mod refusals;
 mod worker;

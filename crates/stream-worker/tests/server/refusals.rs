@@ -21,7 +21,8 @@ fn good_fines_stay_pending_however_often_the_charge_is_refused() {
     }
     let pending: Vec<(Value, Value, Value, u64)> =
         send(&mut server, "XPENDING fines billing - + 9");
-    let tries_used: Vec<u64> = pending.iter().map(|row| row.3).collect();
+    // An entry's first delivery is not a try.
+    let tries_used: Vec<u64> = pending.iter().map(|row| row.3 - 1).collect();
     assert_eq!(tries_used, [0; 5]);
 
     send::<()>(&mut server, "ACL SETUSER default +eval");

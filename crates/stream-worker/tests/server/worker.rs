@@ -1,5 +1,6 @@
 //! The worker as a library.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 use std::time::Duration;
@@ -34,6 +35,7 @@ impl Handler for Log {
             b"outage" => return Err(Failure::Other(std::io::Error::other("down").into())),
             b"crash" => panic!("as asked"),
             b"hang-up" => send(server, "QUIT"),
+            b"trim" => send(server, "XTRIM s MAXLEN 0"),
             b"slow" => thread::sleep(Duration::from_millis(300)),
             b"stop" => set_stop(true),
             _ => {}
@@ -91,6 +93,20 @@ fn crash_with(server: &mut Connection, entries: u32, job: &str) {
         .unwrap();
 }
 
+/// A worker that reads up to ten entries at once, and claims none.
+fn batching() -> Worker<Log> {
+    let mut worker = patient();
+    worker.batch_size = 10.try_into().unwrap();
+    worker
+}
+
+/// Adds an entry for each job, from `1-0` on.
+fn add(server: &mut Connection, jobs: &[&str]) {
+    for (ms, job) in (1..).zip(jobs) {
+        send::<()>(server, &format!("XADD s {ms}-0 job {job}"));
+    }
+}
+
 fn consumers(server: &mut Connection) -> usize {
     send::<Vec<Value>>(server, "XINFO CONSUMERS s g").len()
 }
@@ -129,7 +145,8 @@ fn a_consumer_with_a_failed_entry_stays() {
     let (_private, mut server) = start();
     send::<()>(&mut server, "XADD s 1-0 job poison");
     assert_eq!(run_until_idle(&mut patient(), &mut server), "1-0");
-    assert_eq!((pending(&mut server), consumers(&mut server)), (vec![1], 1));
+    // The count is the first delivery, and one more for the failed try.
+    assert_eq!((pending(&mut server), consumers(&mut server)), (vec![2], 1));
 }
 
 #[test]
@@ -159,20 +176,51 @@ fn a_poison_entry_is_set_aside_whole_with_its_id_and_cause() {
 #[ignore = "needs a server"]
 fn a_crash_uses_up_the_try_of_that_entry_alone() {
     let (_private, mut server) = start();
-    for entry in ["1-0 job fine", "2-0 job crash", "3-0 job fine"] {
-        send::<()>(&mut server, &format!("XADD s {entry}"));
-    }
-    let first_worker = thread::scope(|scope| {
-        scope
-            .spawn(|| run_until_idle(&mut eager("s"), &mut server))
-            .join()
-    });
-    assert!(first_worker.is_err());
+    add(&mut server, &["fine", "crash", "fine"]);
+    let mut crashes = |mut worker: Worker<Log>| {
+        let run = AssertUnwindSafe(|| run_until_idle(&mut worker, &mut server));
+        catch_unwind(run).is_err()
+    };
+    // The crash in the batch costs no entry a try. The second crash uses up the only try of `2-0`.
+    assert!(crashes(batching()));
+    assert!(crashes(eager("s")));
+    assert_eq!(pending(&mut server), [2, 1]);
 
     let mut worker = eager("s");
     worker.max_deliveries = 1;
     assert_eq!(run_until_idle(&mut worker, &mut server), "aside:2-0 3-0");
     assert!(dead_letter(&mut server)[2].contains("crashed"));
+}
+
+#[test]
+#[ignore = "needs a server"]
+fn a_batch_takes_one_read_and_one_acknowledgement_and_is_finished_before_a_stop() {
+    let (_private, mut server) = start();
+    add(&mut server, &["fine", "stop", "fine"]);
+    assert_eq!(run_until_idle(&mut batching(), &mut server), "1-0 2-0 3-0");
+    assert_eq!((pending(&mut server), consumers(&mut server)), (vec![], 0));
+    let calls: String = send(&mut server, "INFO commandstats");
+    assert!(calls.contains("cmdstat_xreadgroup:calls=1,"), "{calls}");
+    assert!(calls.contains("cmdstat_xack:calls=1,"), "{calls}");
+}
+
+#[test]
+#[ignore = "needs a server"]
+fn an_error_in_a_batch_leaves_only_the_unfinished_entries_pending() {
+    let (_private, mut server) = start();
+    add(&mut server, &["fine", "poison", "fine", "outage", "fine"]);
+    let lines = run_until_idle(&mut batching(), &mut server);
+    assert_eq!(lines, "1-0 2-0 3-0 4-0 stopped");
+    assert_eq!(pending(&mut server), [2, 1, 1]);
+}
+
+#[test]
+#[ignore = "needs a server"]
+fn a_bad_entry_that_is_trimmed_during_its_batch_is_reported() {
+    let (_private, mut server) = start();
+    add(&mut server, &["trim", "poison"]);
+    let lines = run_until_idle(&mut batching(), &mut server);
+    assert_eq!(lines, "1-0 2-0 trimmed:2-0");
 }
 
 #[test]
@@ -205,7 +253,8 @@ fn an_entry_that_cannot_be_set_aside_stays_pending() {
     send::<()>(&mut server, "XADD s 1-0 job poison");
     send::<()>(&mut server, "SET s:g:dead taken");
     assert!(run_until_idle(&mut eager("s"), &mut server).ends_with("1-0 stopped"));
-    assert_eq!(pending(&mut server), [4]);
+    // The count is the first delivery, and four tries.
+    assert_eq!(pending(&mut server), [5]);
 }
 
 #[test]
