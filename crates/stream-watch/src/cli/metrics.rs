@@ -16,7 +16,7 @@ use crate::{Finding, GroupReport, Memory, Report, StreamReport};
 pub struct Page {
     text_by_metric: BTreeMap<&'static str, String>,
     /// The labels of the samples that are added next, as in `stream="loans",group="search"`.
-    pub labels: String,
+    labels: String,
 }
 
 impl Page {
@@ -30,11 +30,14 @@ impl Page {
         let Some(value) = value.into() else {
             return;
         };
+        // A large report has tens of thousands of samples, and `write!` is slow to join texts.
+        text.push_str("stream_watch_");
+        text.push_str(name);
+        if !self.labels.is_empty() {
+            text.extend(["{", &self.labels, "}"]);
+        }
         // Writing to a string cannot fail.
-        let _ = match self.labels.as_str() {
-            "" => writeln!(text, "stream_watch_{name} {value}"),
-            labels => writeln!(text, "stream_watch_{name}{{{labels}}} {value}"),
-        };
+        let _ = writeln!(text, " {value}");
     }
 
     /// Labels the samples that follow with a stream, and perhaps one of its groups.
