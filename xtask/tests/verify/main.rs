@@ -15,3 +15,4 @@ mod random_changes;
 mod scratch;
 mod servers;
 mod this_course;
+mod windows_checkout;
