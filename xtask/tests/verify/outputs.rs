@@ -166,7 +166,8 @@ fn the_exit_status_must_be_what_the_mark_says() {
             .unwrap()
             .to_owned()
     });
-    assert_snapshot!(faults.join("\n"), @"
+    // Windows calls the status a code.
+    assert_snapshot!(faults.join("\n").replace("exit code", "exit status"), @"
     lessons/01-demo.md:3: it exits with 2, which its mark does not say:
     lessons/01-demo.md:3: it exits with 2, which its mark does not say:
     lessons/01-demo.md:3: it exits with 0, which its mark does not say:

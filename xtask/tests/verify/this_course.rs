@@ -1,4 +1,5 @@
 use std::path::Path;
+use std::sync::Mutex;
 
 use assert_cmd::cargo::cargo_bin_cmd;
 use insta::assert_snapshot;
@@ -9,12 +10,17 @@ use xtask::verify;
 
 use crate::scratch::{faults, options};
 
+/// Held by a test that builds and runs the course's programs. One test's build may replace a program
+/// that another test is running, and Windows does not allow that.
+static PROGRAMS: Mutex<()> = Mutex::new(());
+
 pub fn checkout() -> Checkout {
     Checkout::containing(Path::new(env!("CARGO_MANIFEST_DIR"))).unwrap()
 }
 
 #[test]
 fn every_page_is_true() {
+    let _turn = PROGRAMS.lock();
     cargo_bin_cmd!("xtask").arg("verify").assert().success();
     // Deleting a frozen output must not be a way to change it.
     assert_eq!(checkout().files("xtask/documented").unwrap().len(), 3);
@@ -39,6 +45,7 @@ Wrong: `--downtime 1h`, `--downtime`, `daily-stream --chart-panel 9`, `mint --no
 
 Bad values: `daily-stream --policy length:many`, `stream-plan --events lots`, `real-stream --group a`.
 ";
+    let _turn = PROGRAMS.lock();
     let mut course = Course::read(&checkout()).unwrap();
     course.pages = vec![Page::parse("lessons/reference/a.md", text)];
     let mut options = options(&["a"]);
