@@ -78,6 +78,10 @@ impl Refusal {
         match self.code.as_str() {
             "NOAUTH" => " Put the password in REDISCLI_AUTH.",
             "READONLY" => " To follow a failover, give a redis+sentinel:// URL.",
+            // The server's words for a key that the user may not touch. The second are Redis 7.0's.
+            "NOPERM" if self.detail.contains("a key") || self.detail.contains("the keys") => {
+                ". Give the user a key pattern that covers it, such as ~* for every key."
+            }
             _ => "",
         }
     }

@@ -54,6 +54,19 @@ fn a_login_is_the_users_own_or_fails() {
 
 #[test]
 #[ignore = "needs a server"]
+fn a_key_pattern_is_advised_only_to_a_user_who_lacks_one() {
+    let user = "default on nopass +@all -keys";
+    let server = test_server().setting("user", user).start().unwrap();
+    let refusal = |command| server.tell::<()>(command).unwrap_err().to_string();
+
+    assert!(refusal("XLEN loans").ends_with("such as ~* for every key."));
+    assert!(refusal("KEYS *").ends_with("the 'keys' command"));
+    server.tell::<()>("ACL SETUSER default ~*").unwrap();
+    assert_eq!(server.tell::<u64>("XLEN loans").unwrap(), 0);
+}
+
+#[test]
+#[ignore = "needs a server"]
 fn tls_needs_the_right_authority_and_any_certificate_that_is_asked_for() {
     let [ours, other] = [(); 2].map(|()| TestCertificates::generate().unwrap());
     let server = test_server().tls(&ours).start().unwrap();
