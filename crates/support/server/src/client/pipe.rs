@@ -121,10 +121,9 @@ impl Pipe {
         self.send()?;
         // Read and discard replies until the next one is ours.
         while self.received + 1 < ticket.0 {
-            // Nobody is waiting for this earlier reply, but a refusal must not go unnoticed.
-            if let Err(refusal) = self.next_reply()? {
-                return Err(refusal.into());
-            }
+            // Nobody is waiting for this earlier reply, but a refusal must not go unnoticed. The
+            // first `?` is for the connection, and the second for the reply.
+            self.next_reply()??;
         }
         // The connection worked, so the outer `Result` is `Ok` even if the server refused.
         match self.next_reply()? {

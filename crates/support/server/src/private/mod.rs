@@ -27,8 +27,8 @@ pub use connected::SentinelSet;
 /// How long our own server may take to start or to answer. It is long, since the machine may be busy.
 const PATIENCE: Duration = Duration::from_secs(60);
 
-/// The shortest pause between two checks, while we wait for a server.
-const POLL: Duration = Duration::from_millis(2);
+/// The pause between two checks, while we wait for a server.
+const POLL: Duration = Duration::from_millis(5);
 
 // The names of files in a server's folder.
 const LOG: &str = "log";
@@ -149,10 +149,7 @@ impl PrivateServer {
             if start.elapsed() > PATIENCE {
                 return Err(self.start_error(timeout_reason.to_owned()));
             }
-            // Most waits are short, so check often at first and less often later. Each pause is one
-            // fiftieth of the time waited so far, but at least `POLL` and at most ten times `POLL`.
-            let pause = start.elapsed() / 50;
-            sleep(pause.clamp(POLL, 10 * POLL));
+            sleep(POLL);
         }
         Ok(())
     }
@@ -168,8 +165,7 @@ impl PrivateServer {
         let log = self.log();
         let lines: Vec<&str> = log.lines().filter(|line| !line.is_empty()).collect();
         for line in &lines[lines.len().saturating_sub(3)..] {
-            reason.push_str("\n  ");
-            reason.push_str(line);
+            reason = format!("{reason}\n  {line}");
         }
         ServerError::Start {
             program: self.command.get_program().display().to_string(),
