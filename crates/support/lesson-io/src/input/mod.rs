@@ -22,10 +22,15 @@ pub use table::TableReader;
 /// If the file cannot be opened, or is larger than `max_bytes`. The size of a pipe is not known in
 /// advance, so a pipe fails only when that many bytes have been read.
 pub fn open_text(path: &Path, max_bytes: u64) -> Result<impl Read + use<>, FileError> {
-    match LimitedFile::open(path, max_bytes) {
-        Ok(file) => Ok(as_utf8(file)),
-        Err(error) => Err(FileError::unreadable(path, error)),
-    }
+    let unreadable = |error| FileError::unreadable(path, error);
+    let file = File::open(path).map_err(unreadable)?;
+    let size = file.metadata().map_err(unreadable)?.len();
+    check_size(size, max_bytes).map_err(unreadable)?;
+    Ok(as_utf8(LimitedFile {
+        file,
+        max_bytes,
+        bytes_read: 0,
+    }))
 }
 
 /// Removes a byte-order mark. If the mark says that the text is UTF-16, as Excel and PowerShell
@@ -67,18 +72,6 @@ struct LimitedFile {
     file: File,
     max_bytes: u64,
     bytes_read: u64,
-}
-
-impl LimitedFile {
-    fn open(path: &Path, max_bytes: u64) -> io::Result<Self> {
-        let file = File::open(path)?;
-        check_size(file.metadata()?.len(), max_bytes)?;
-        Ok(Self {
-            file,
-            max_bytes,
-            bytes_read: 0,
-        })
-    }
 }
 
 impl Read for LimitedFile {
