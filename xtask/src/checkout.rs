@@ -85,10 +85,17 @@ impl Checkout {
         Ok(files)
     }
 
+    /// Lists only the [`files`](Self::files) that have this extension. An editor or a file manager
+    /// may have left others in the folder, such as `01.toml~` or `Thumbs.db`.
+    pub fn files_of(&self, folder: &str, wanted_extension: &str) -> Result<Vec<String>> {
+        let mut files = self.files(folder)?;
+        files.retain(|file| extension(file) == wanted_extension);
+        Ok(files)
+    }
+
     /// The README and every Markdown file under `lessons/`.
     pub fn pages(&self) -> Result<Vec<String>> {
-        let mut pages = self.files("lessons")?;
-        pages.retain(|file| is_markdown(file));
+        let mut pages = self.files_of("lessons", "md")?;
         if self.path(README).exists() {
             pages.insert(0, README.to_owned());
         }

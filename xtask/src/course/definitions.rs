@@ -35,13 +35,13 @@ pub(super) fn read(
     benchmarks: Option<&Page>,
 ) -> Result<BTreeMap<String, Definition>> {
     let mut found = Vec::new();
-    for file in checkout.files("lessons/facts")? {
+    for file in checkout.files_of("lessons/facts", "toml")? {
         for (name, fact) in read_table::<CitedFact>(checkout, &file)? {
             ensure!(!fact.source.is_empty(), "{file}: `{name}` has no source");
             found.push((name, Definition::Fact(Value::from_figure(&fact.value))));
         }
     }
-    for file in checkout.files("lessons/formulas")? {
+    for file in checkout.files_of("lessons/formulas", "toml")? {
         for (name, formula) in read_table(checkout, &file)? {
             found.push((name, Definition::Formula(formula)));
         }

@@ -41,7 +41,7 @@ impl Course {
             definitions: BTreeMap::new(),
             sources: Sources::read(checkout)?,
         };
-        for file in [checkout.pages()?, checkout.files(SNAPSHOTS)?].concat() {
+        for file in [checkout.pages()?, checkout.files_of(SNAPSHOTS, "snap")?].concat() {
             course.update(&file, &checkout.read(&file)?);
         }
         course.definitions = definitions::read(checkout, course.page(BENCHMARKS))?;

@@ -95,6 +95,17 @@ fn an_orphan_snapshot_fails() {
 }
 
 #[test]
+fn a_file_that_a_file_manager_left_is_not_read() {
+    let scratch = Scratch::text_only("");
+    for folder in ["snapshots", "facts", "formulas"] {
+        let folder = scratch.checkout.path("lessons").join(folder);
+        std::fs::create_dir(&folder).unwrap();
+        std::fs::write(folder.join("Thumbs.db"), b"\xd0\xcf\x11\xe0").unwrap();
+    }
+    scratch.passes();
+}
+
+#[test]
 fn pages_may_share_a_snapshot_only_for_the_same_command() {
     let scratch = Scratch::with_page(&run_block("01-day", " -- a"));
     scratch.write("README.md", &run_block("01-day", " -- \\\n  a"));
