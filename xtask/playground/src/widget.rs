@@ -28,7 +28,7 @@ pub type Slots = BTreeMap<&'static str, String>;
 
 /// One of the book's widgets. A page asks for one with a mark such as `<!-- widget: entry-ids -->`.
 /// See the [crate's documentation](crate) for an example.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Widget {
     /// Lesson 1: clock readings become ids, and fields become bytes.
@@ -43,16 +43,18 @@ impl Widget {
     /// The HTML of the widget's form: its controls at their starting values, and its empty slots.
     /// The form is hidden until the page's script has filled the slots.
     pub fn form(self) -> String {
-        let (title, controls, slots) = match self {
-            Self::EntryIds => ("Entry ids", ids::controls(), ids::SLOTS),
-            Self::TheDay => ("The day", day::controls(), day::SLOTS),
-            Self::DecodeBits => ("Decode the bits", bits::controls(), bits::SLOTS),
+        let (name, title, controls, slots) = match self {
+            Self::EntryIds => ("entry-ids", "Entry ids", ids::controls(), ids::SLOTS),
+            Self::TheDay => ("the-day", "The day", day::controls(), day::SLOTS),
+            Self::DecodeBits => (
+                "decode-bits",
+                "Decode the bits",
+                bits::controls(),
+                bits::SLOTS,
+            ),
         };
-        // Pages refer to a widget by a name such as `entry-ids`. Serde writes `Self::EntryIds` as
-        // that string, so we get the name by serializing `self`.
-        let name = serde_json::json!(self);
         let form = html! {
-            form.widget data-widget=[name.as_str()] aria-label=(title) autocomplete="off"
+            form.widget data-widget=(name) aria-label=(title) autocomplete="off"
                 spellcheck="false" autocapitalize="off" hidden {
                 header {
                     span.badge { "Try it" }

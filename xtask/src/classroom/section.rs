@@ -1,7 +1,7 @@
 //! Cuts a page at its headings, and separates what the class sees from what only the teacher sees.
 
 use anyhow::{Context, Result, bail, ensure};
-use pulldown_cmark::{Event, HeadingLevel, OffsetIter, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
 
 use crate::page::{Block, Page};
 
@@ -27,22 +27,28 @@ pub(crate) fn sections<'a>(page: &'a Page, aside_keyword: &str) -> Result<Vec<Se
     while let Some((event, span)) = events.next() {
         let place = || format!("{}:{}", page.file, page.line(span.start));
         if let Event::Start(Tag::Heading { level, .. }) = event {
-            sections.push(Section::new(place(), level));
+            sections.push(Section {
+                place: place(),
+                level,
+                body: Vec::new(),
+                aside: Vec::new(),
+                aside_argument: None,
+            });
         }
         let Some(section) = sections.last_mut() else {
             bail!("{}: start the page with a heading", place());
         };
 
-        // The parser gives a block of HTML or code one line at a time. Those events are skipped,
+        // The parser gives a block of HTML or code one line at a time. `find` skips those events,
         // and the whole block is taken from `page` instead.
         if event == Event::Start(Tag::HtmlBlock) {
-            skip_past(&mut events, TagEnd::HtmlBlock);
+            events.find(|(event, _)| *event == Event::End(TagEnd::HtmlBlock));
             let html = page.text[span.clone()].trim();
             section.add_html(html, aside_keyword).with_context(place)?;
         } else if let Some(block) = page.blocks.iter().find(|block| block.span == span)
             && matches!(event, Event::Start(Tag::CodeBlock(_)))
         {
-            skip_past(&mut events, TagEnd::CodeBlock);
+            events.find(|(event, _)| *event == Event::End(TagEnd::CodeBlock));
             section.add(event);
             section.add_code(block).with_context(place)?;
         } else if !is_inline_comment(&event) {
@@ -53,30 +59,11 @@ pub(crate) fn sections<'a>(page: &'a Page, aside_keyword: &str) -> Result<Vec<Se
     Ok(sections)
 }
 
-/// Discards events, up to and including the next end of a `tag`.
-fn skip_past(events: &mut OffsetIter<'_>, tag: TagEnd) {
-    for (event, _) in events {
-        if event == Event::End(tag) {
-            break;
-        }
-    }
-}
-
 fn is_inline_comment(event: &Event<'_>) -> bool {
     matches!(event, Event::InlineHtml(html) if html.starts_with("<!--"))
 }
 
 impl<'a> Section<'a> {
-    fn new(place: String, level: HeadingLevel) -> Self {
-        Self {
-            place,
-            level,
-            body: Vec::new(),
-            aside: Vec::new(),
-            aside_argument: None,
-        }
-    }
-
     /// The heading's words.
     pub(crate) fn title(&self) -> String {
         let mut title = String::new();

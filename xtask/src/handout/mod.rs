@@ -6,7 +6,7 @@
 mod variant;
 
 use std::fmt::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::slice;
 
 use anyhow::{Result, ensure};
@@ -52,39 +52,19 @@ pub fn write(checkout: &Checkout, options: &Options) -> Result<Vec<PathBuf>> {
     }
     verify::ensure_true(&course, &pages)?;
 
-    let handouts = make_handouts(&course, &pages, &options.variants)?;
     let mut written = Vec::new();
-    for (name, handout) in handouts {
-        for (kind, html) in [("worksheet", handout.worksheet), ("key", handout.key)] {
-            let path = folder.join(format!("{name}-{kind}.html"));
-            write_whole(&path, &html)?;
-            written.push(path);
+    for page in pages {
+        let name = page.stem();
+        if options.variants.is_empty() {
+            written.extend(Handout::new(checkout, page, "")?.save(&folder, name)?);
+        }
+        for &number in &options.variants {
+            let varied = variant::page(&course, page, number)?;
+            let handout = Handout::new(checkout, &varied, &format!("Variant {number}"))?;
+            written.extend(handout.save(&folder, &format!("{name}-variant-{number}"))?);
         }
     }
     Ok(written)
-}
-
-/// Makes a handout for every variant of every page. If `variants` is empty, makes one handout of
-/// each page as it is written. Each handout is returned with the name that its files start with.
-fn make_handouts(
-    course: &Course,
-    pages: &[&Page],
-    variants: &[u64],
-) -> Result<Vec<(String, Handout)>> {
-    let mut handouts = Vec::new();
-    for page in pages {
-        let name = page.stem();
-        if variants.is_empty() {
-            let handout = Handout::new(&course.checkout, page, "")?;
-            handouts.push((name.to_owned(), handout));
-        }
-        for &number in variants {
-            let varied = variant::page(course, page, number)?;
-            let handout = Handout::new(&course.checkout, &varied, &format!("Variant {number}"))?;
-            handouts.push((format!("{name}-variant-{number}"), handout));
-        }
-    }
-    Ok(handouts)
 }
 
 /// One page as two files of HTML.
@@ -118,6 +98,15 @@ impl Handout {
             worksheet: html::document(&title, STYLE, &worksheet),
             key: html::document(&title, STYLE, &key),
         })
+    }
+
+    /// Writes the two files, whose names start with `name`, and returns their paths.
+    fn save(&self, folder: &Path, name: &str) -> Result<[PathBuf; 2]> {
+        let worksheet = folder.join(format!("{name}-worksheet.html"));
+        let key = folder.join(format!("{name}-key.html"));
+        write_whole(&worksheet, &self.worksheet)?;
+        write_whole(&key, &self.key)?;
+        Ok([worksheet, key])
     }
 }
 

@@ -124,7 +124,7 @@ impl<'a> Parser<'a> {
                 .split_once(']')
                 .context("a `[` is not closed")?;
             self.rest = rest;
-            return self.value_of(Name::Selection {
+            return (self.look_up)(Name::Selection {
                 source: name,
                 selector,
             });
@@ -140,9 +140,9 @@ impl<'a> Parser<'a> {
         // Only a constant has capitals in its name, as in `entry-id::POINTER_BYTES`.
         if name.contains(char::is_uppercase) {
             let (place, name) = name.rsplit_once("::").unwrap_or(("", name));
-            return self.value_of(Name::Constant { place, name });
+            return (self.look_up)(Name::Constant { place, name });
         }
-        self.value_of(Name::Word(name))
+        (self.look_up)(Name::Word(name))
     }
 
     /// Reads a function's arguments, and the bracket that closes them.
@@ -153,11 +153,6 @@ impl<'a> Parser<'a> {
         }
         ensure!(self.accept(")"), "a bracket is not closed");
         Ok(values)
-    }
-
-    /// Asks the caller of [`evaluate`] for the value of `name`.
-    fn value_of(&mut self, name: Name<'_>) -> Result<Value> {
-        (self.look_up)(name)
     }
 }
 

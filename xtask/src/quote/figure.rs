@@ -57,10 +57,10 @@ fn without_minus_sign(text: &str) -> &str {
 ///
 /// A figure is one or more groups of digits, with a separator between them: `17:59` has two groups.
 pub fn leading_figure(text: &str) -> &str {
-    let (prefix, radix) = match text.get(..2) {
-        Some("0x") => ("0x", 16),
-        Some("0b") => ("0b", 2),
-        _ => ("", 10),
+    let (prefix, radix) = if text.starts_with("0x") {
+        ("0x", 16)
+    } else {
+        ("", 10)
     };
     let count_digits_from = |start: usize| {
         let digits = text[start..].chars().take_while(|c| c.is_digit(radix));

@@ -32,17 +32,6 @@ pub(super) fn decimal(number: f64, sample: &str) -> String {
     restyle(&format!("{rounded:.places$}"), sample)
 }
 
-/// Returns `text`. But if both are the same time of day, as `8:45` and `08:45` are, returns the
-/// sample, so that the page keeps its own spelling.
-pub(super) fn text<'a>(text: &'a str, sample: &'a str) -> &'a str {
-    let time = minutes_since_midnight(text);
-    if time.is_some() && time == minutes_since_midnight(sample) {
-        sample
-    } else {
-        text
-    }
-}
-
 /// Rewrites a plain number, such as `-1234.5`, in the style of the sample. It gets the same kind of
 /// minus sign, and thousands separators or leading zeros as the sample has them.
 fn restyle(plain: &str, sample: &str) -> String {

@@ -24,10 +24,9 @@ impl Value {
     /// Reads a figure, in any of the forms that a page, an output or the source may give it.
     pub fn from_figure(text: &str) -> Self {
         let plain = text.replace([',', '_'], "").replace('−', "-");
-        let whole = match plain.split_at_checked(2) {
-            Some(("0x", digits)) => i128::from_str_radix(digits, 16),
-            Some(("0b", digits)) => i128::from_str_radix(digits, 2),
-            _ => plain.parse(),
+        let whole = match plain.strip_prefix("0x") {
+            Some(digits) => i128::from_str_radix(digits, 16),
+            None => plain.parse(),
         };
         if let Ok(whole) = whole {
             Self::Whole(whole)
@@ -128,8 +127,8 @@ impl Value {
     /// Works out a call of one of the functions that an expression may use.
     pub fn call(function: &str, arguments: &[Self]) -> Result<Self> {
         match (function, arguments) {
-            ("min", [a, b]) if b.to_float()? < a.to_float()? => Ok(b.clone()),
-            ("max", [a, b]) if b.to_float()? > a.to_float()? => Ok(b.clone()),
+            ("min", [a, b]) if b.compare(a)?.is_lt() => Ok(b.clone()),
+            ("max", [a, b]) if b.compare(a)?.is_gt() => Ok(b.clone()),
             // The two arms above did not choose the second argument, so the first is the answer.
             ("min" | "max", [a, _]) => Ok(a.clone()),
             // A whole number is returned as it is, because a long id would lose digits as a float.
@@ -161,7 +160,7 @@ impl Value {
             Self::Fraction(fraction) => format::decimal(*fraction, sample),
             // In binary, padded with zeros to the sample's width: `00101001`.
             Self::Bits(bits) => format!("{bits:0width$b}", width = sample.len()),
-            Self::Figure(text) | Self::Word(text) => format::text(text, sample).to_owned(),
+            Self::Figure(text) | Self::Word(text) => text.clone(),
         }
     }
 }
