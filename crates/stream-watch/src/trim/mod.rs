@@ -3,13 +3,13 @@
 //! Begin with `steps.rs`, which has the order of the steps.
 
 mod budget;
-mod estimate;
 mod outcome;
 mod scripts;
 mod steps;
 mod stream;
 
 use std::collections::BTreeMap;
+use std::io;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
@@ -23,6 +23,9 @@ pub use outcome::{EntryState, Holder, Kept, Limit, Taken, Trimmed, Turn};
 use steps::Steps;
 use stream::Stream;
 
+/// Is told of a loss before it happens: the stream, and the id of the first entry that will go.
+type Announce<'a> = &'a dyn Fn(&Name, EntryId) -> io::Result<()>;
+
 /// What a trim may do. By default it removes no entry that a group needs, and no recent one.
 #[derive(Debug, Clone, Copy)]
 pub struct TrimOptions {
@@ -34,7 +37,8 @@ pub struct TrimOptions {
     /// The most bytes that all the streams together may take. To meet it, a trim removes pending
     /// ids whose entries are gone, then finished entries, and only then entries that are needed.
     pub budget: Option<u64>,
-    /// Whether to remove nothing, and only say what would go.
+    /// Whether to remove nothing, and only say what would go. For a budget, a dry run gives only
+    /// each stream's [`excess_bytes`](Trimmed::excess_bytes).
     pub dry_run: bool,
 }
 
@@ -63,7 +67,8 @@ pub fn trim(
     server.query::<()>(key.as_bytes(), &server::groups_info(key))?;
 
     let mut turn = Turn::default();
-    Trimmer::new(Keys::all(), options).trim(server, vec![key.clone()], &mut turn)?;
+    let mut trimmer = Trimmer::new(Keys::all(), options);
+    trimmer.trim(server, vec![key.clone()], &mut turn, &|_, _| Ok(()))?;
     let mut refusals = turn
         .refused
         .into_values()
@@ -126,12 +131,29 @@ impl Trimmer {
     /// If the connection fails, or no longer leads to the primary. `turn` still holds what was
     /// done until then, so that a loss is not forgotten.
     pub fn turn(&mut self, server: &mut Cluster, turn: &mut Turn) -> Result<(), ServerError> {
+        self.announced_turn(server, turn, &|_, _| Ok(()))
+    }
+
+    /// Like [`turn`](Self::turn), but calls `announce` before a limit takes needed entries from a
+    /// stream, with the id of the first of them. If `announce` writes to a log, then even a process
+    /// that is killed leaves a trace of each loss.
+    ///
+    /// # Errors
+    ///
+    /// As for `turn`. If `announce` fails, the entries stay, and the turn ends with
+    /// [`ServerError::Interrupted`].
+    pub fn announced_turn(
+        &mut self,
+        server: &mut Cluster,
+        turn: &mut Turn,
+        announce: Announce,
+    ) -> Result<(), ServerError> {
         if server.is_outdated() {
             return Err(ServerError::Lost("Sentinel names a new primary".into()));
         }
         let (keys, unmatched) = self.keys.find(server)?;
         turn.unmatched = unmatched;
-        self.trim(server, keys, turn)
+        self.trim(server, keys, turn, announce)
     }
 
     /// Trims these streams, and adds what it did to `turn`, even if a step fails.
@@ -140,6 +162,7 @@ impl Trimmer {
         server: &mut Cluster,
         keys: Vec<Name>,
         turn: &mut Turn,
+        announce: Announce,
     ) -> Result<(), ServerError> {
         let now = server::now(server)?;
         if self.options.dry_run {
@@ -156,6 +179,7 @@ impl Trimmer {
             options: self.options,
             now,
             stop: &self.stop,
+            announce,
             streams,
             turn,
         };

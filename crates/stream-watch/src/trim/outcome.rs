@@ -6,7 +6,7 @@ use std::time::Duration;
 use entry_id::EntryId;
 use lesson_server::Refusal;
 
-use crate::Name;
+use crate::{Name, Status};
 
 /// What one turn of a [`Trimmer`](super::Trimmer) did, or would do.
 #[derive(Debug, Default)]
@@ -35,6 +35,20 @@ impl Turn {
             .values()
             .any(|trimmed| !trimmed.taken.is_empty())
     }
+
+    /// [`Status::Lost`] if the turn [has a loss](Self::has_loss), [`Status::Warning`] if a loss
+    /// cannot be ruled out, and otherwise [`Status::Ok`].
+    pub fn status(&self) -> Status {
+        let is_in_doubt =
+            |trimmed: &Trimmed| trimmed.may_have_lost_from.is_some() || trimmed.excess_bytes > 0;
+        if self.has_loss() {
+            Status::Lost
+        } else if self.streams.values().any(is_in_doubt) {
+            Status::Warning
+        } else {
+            Status::Ok
+        }
+    }
 }
 
 /// What a trim did to one stream, or would do.
@@ -53,6 +67,13 @@ pub struct Trimmed {
     pub taken: Vec<Taken>,
     /// The pending ids that were acknowledged for each group, because their entries were gone.
     pub dropped: Vec<Taken>,
+    /// If the connection failed while a limit was taking needed entries, the limit may have taken
+    /// more than `taken` shows. Those entries have this id or a later one.
+    pub may_have_lost_from: Option<EntryId>,
+    /// In a dry run, the bytes by which the stream now exceeds its share of the budget. If this is
+    /// 0, the budget would take no needed entry. Otherwise it may take needed entries, but it
+    /// would stop once the stream had shrunk by this much.
+    pub excess_bytes: u64,
 }
 
 impl Trimmed {

@@ -17,7 +17,6 @@ pub const SAFE_TRIM: &str = include_str!("../trim.lua");
 pub const DEAD_IDS: &str = with_shared!("scripts/dead_ids.lua");
 pub const FINISHED: &str = with_shared!("scripts/finished.lua");
 pub const OLDEST: &str = with_shared!("scripts/oldest.lua");
-pub const COUNT: &str = with_shared!("scripts/count.lua");
 
 /// The reply of `trim.lua`: why it stopped, the entries removed, the entries left, the oldest id
 /// that it kept, and the group that needs that entry.
@@ -29,22 +28,22 @@ pub struct Reply {
     pub cursor: Option<String>,
     pub length: u64,
     pub removed: u64,
-    /// Roughly the bytes that the removed entries took in their listpacks.
-    pub removed_bytes: u64,
-    /// The newest id among the removed entries.
-    pub last_id: Option<Id>,
+    /// The newest id that `oldest.lua` removed.
+    pub last_removed: Option<Id>,
+    /// The id at which `oldest.lua` stopped, because it was not allowed to take a needed entry.
+    pub first_needed: Option<Id>,
     pub taken: Vec<Taken>,
 }
 
 impl FromRedisValue for Reply {
     fn from_redis_value(value: Value) -> Result<Self, ParsingError> {
-        let (cursor, length, removed, removed_bytes, last_id, taken) = from_redis_value(value)?;
+        let (cursor, length, removed, last_removed, first_needed, taken) = from_redis_value(value)?;
         Ok(Self {
             cursor,
             length,
             removed,
-            removed_bytes,
-            last_id,
+            last_removed,
+            first_needed,
             taken,
         })
     }

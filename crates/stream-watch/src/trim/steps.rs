@@ -3,14 +3,13 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, SystemTime};
 
-use entry_id::EntryId;
 use lesson_server::{Cluster, Refusal, ServerError};
 use redis::{Cmd, FromRedisValue};
 
 use super::budget::largest_allowed;
-use super::scripts::{DEAD_IDS, FINISHED, OLDEST, Reply};
-use super::stream::Stream;
-use super::{Kept, Limit, TrimOptions, Turn};
+use super::scripts::{DEAD_IDS, FINISHED, OLDEST};
+use super::stream::{State, Stream};
+use super::{Announce, Kept, Limit, TrimOptions, Turn};
 use crate::history::GroupLook;
 use crate::server::{count_before, groups_info, is_gone, memory_usage, parse_reply};
 use crate::time::age;
@@ -30,6 +29,7 @@ pub struct Steps<'a> {
     pub options: TrimOptions,
     pub now: SystemTime,
     pub stop: &'a AtomicBool,
+    pub announce: Announce<'a>,
     pub streams: Vec<Stream>,
     pub turn: &'a mut Turn,
 }
@@ -47,20 +47,25 @@ impl Steps<'_> {
     /// Trims safely, and then applies the cap and the budget, if there are any.
     pub fn run(&mut self) -> Result<(), ServerError> {
         self.trim_safely(self.options.keep, |_| true)?;
+        if self.options.dry_run {
+            self.count_safe_removals()?;
+        }
         if let Some(cap) = self.options.cap {
             self.remove_oldest(Limit::Cap, cap)?;
         }
         if let Some(budget) = self.options.budget
-            && self.is_over(budget)?
+            && let Some(share) = self.share_of(budget)?
         {
-            self.count_pending()?;
-            if self.options.dry_run {
-                self.prepare_estimates()?;
-            }
-            // Test the budget again. A dry run needed those estimates to tell how much the safe
-            // trim and the cap would have freed, so the streams may turn out to fit after all.
-            if self.is_over(budget)? {
+            if !self.options.dry_run {
                 return self.meet_budget(budget);
+            }
+            // A dry run frees no memory, so it cannot tell how far the budget would go. But
+            // whatever a real run freed would only make the share larger. So a stream that is
+            // within this share would lose nothing, and no stream would lose more than its excess.
+            for stream in &mut self.streams {
+                if stream.trimmed.length > 0 {
+                    stream.trimmed.excess_bytes = stream.excess(Limit::Budget, share);
+                }
             }
         }
         if self.options.cap.is_some() {
@@ -77,15 +82,16 @@ impl Steps<'_> {
         let has_pending = |stream: &Stream| stream.longest_pending_list > 0;
 
         // First, pending ids whose entries are gone already.
+        self.count_pending()?;
         self.drop_dead_ids(has_pending)?;
 
         // Second, entries that every group has finished with. The recent ones go, oldest first.
-        while !self.turn.keep.is_zero() && self.is_over(budget)? {
+        while !self.turn.keep.is_zero() && self.share_of(budget)?.is_some() {
             self.trim_safely(self.shorter_keep(), Stream::has_recent)?;
         }
         // More finished entries may come after a pending entry. A trim cannot reach those, so they
         // are deleted by id.
-        if self.is_over(budget)? {
+        if self.share_of(budget)?.is_some() {
             self.send(
                 has_pending,
                 |stream| stream.script(FINISHED),
@@ -95,8 +101,8 @@ impl Steps<'_> {
         }
 
         // Third, entries that someone needs, from the largest streams.
-        if let Some(most_bytes) = largest_allowed(budget, self.weigh()?) {
-            self.remove_oldest(Limit::Budget, most_bytes)?;
+        if let Some(share) = self.share_of(budget)? {
+            self.remove_oldest(Limit::Budget, share)?;
         }
         Ok(())
     }
@@ -108,7 +114,7 @@ impl Steps<'_> {
         let mut oldest = Duration::ZERO;
         for stream in &self.streams {
             if stream.has_recent() {
-                oldest = oldest.max(age(stream.kept_from, self.now).unwrap_or_default());
+                oldest = oldest.max(age(stream.head, self.now).unwrap_or_default());
             }
         }
         Duration::from_secs(self.turn.keep.min(oldest).as_secs() / 2)
@@ -127,62 +133,29 @@ impl Steps<'_> {
             |stream| stream.safe_trim(keep, now),
             |stream, reply| stream.note_safe_trim(reply, now),
             IfRefused::GiveUp,
-        )?;
-        if !self.options.dry_run {
-            return Ok(());
-        }
-
-        // In a dry run, the script only says where it would stop. The entries before that have yet
-        // to be counted, and for a budget they must be weighed too.
-        if self.options.budget.is_some() {
-            self.send(
-                Stream::has_uncounted,
-                |stream| stream.count_up_to(stream.kept_from),
-                Stream::note_entries_removed,
-                IfRefused::GiveUp,
-            )?;
-        } else {
-            self.count_without_weighing()?;
-        }
-        for stream in &mut self.streams {
-            stream.head = stream.head.max(stream.kept_from);
-        }
-        Ok(())
+        )
     }
 
-    /// Counts what a safe trim would remove. This is quick, as it may count from either end.
-    fn count_without_weighing(&mut self) -> Result<(), ServerError> {
+    /// Counts the entries that the safe trim would remove. In a dry run, the script only says where
+    /// it would stop.
+    fn count_safe_removals(&mut self) -> Result<(), ServerError> {
         for stream in &mut self.streams {
+            if stream.state == State::Failed {
+                continue;
+            }
             let length = stream.trimmed.length;
-            if stream.has_uncounted() && stream.trimmed.kept == Kept::Nothing {
-                // Nothing has to be kept, so every entry would be removed and none left.
-                stream.note_removed(length, 0);
-            } else if stream.has_uncounted() {
-                match count_before(self.server, &stream.key, stream.kept_from) {
-                    Ok(removed) => stream.note_removed(removed, length.saturating_sub(removed)),
-                    Err(error) if is_gone(&error) => stream.has_failed = true,
-                    Err(error) => return Err(error),
-                }
+            let count = match stream.trimmed.kept {
+                Kept::NoGroups => Ok(0),
+                Kept::Nothing => Ok(length),
+                Kept::Recent | Kept::For(_) => count_before(self.server, &stream.key, stream.head),
+            };
+            match count {
+                Ok(removed) => stream.note_removed(removed, length.saturating_sub(removed)),
+                Err(error) if is_gone(&error) => stream.state = State::Failed,
+                Err(error) => return Err(error),
             }
         }
         Ok(())
-    }
-
-    /// Reads the rest of every stream, so that a dry run can tell what its removals would free.
-    fn prepare_estimates(&mut self) -> Result<(), ServerError> {
-        for stream in &mut self.streams {
-            // The total starts with the entries already counted as gone. The rest are added below.
-            stream.estimate.packed_bytes = stream.estimate.packed_bytes_gone;
-        }
-        self.send(
-            |_| true,
-            |stream| stream.count_up_to(EntryId::MAX),
-            |stream, reply: Reply| {
-                stream.cursor = reply.cursor;
-                stream.estimate.packed_bytes += reply.removed_bytes;
-            },
-            IfRefused::GiveUp,
-        )
     }
 
     /// Asks how long each group's pending list is. That costs far less than a script.
@@ -192,8 +165,7 @@ impl Steps<'_> {
             |stream| groups_info(&stream.key),
             |stream, groups: Vec<GroupLook>| {
                 let counts = groups.iter().map(|group| group.pending);
-                stream.longest_pending_list = counts.clone().max().unwrap_or(0);
-                stream.estimate.pending_ids = counts.sum();
+                stream.longest_pending_list = counts.max().unwrap_or(0);
             },
             IfRefused::GiveUp,
         )
@@ -211,45 +183,58 @@ impl Steps<'_> {
 
     /// Cuts every stream down to `most`, even if a group still needs its oldest entries. For a cap,
     /// `most` is a number of entries, and for a budget it is a number of bytes.
+    ///
+    /// If the process dies during a cut, nobody hears what the cut took. So the first pass stops
+    /// at each stream's first needed entry, and the second takes needed entries only after their
+    /// loss has been announced.
     fn remove_oldest(&mut self, limit: Limit, most: u64) -> Result<(), ServerError> {
         let now = self.now;
-        // This matters only to a dry run under a budget, which has already counted the finished
-        // entries as deleted, unless the user may not send `XDEL`.
-        let are_finished_gone = !self.turn.unavailable.contains_key("XDEL");
+        let command = |stream: &Stream, may_take_needed: bool| {
+            let mut command = stream.script(OLDEST);
+            command.arg((limit == Limit::Budget, most, may_take_needed));
+            command.arg(stream.reported_through.to_string()).take()
+        };
+        let note = |stream: &mut Stream, reply| stream.note_oldest_removed(reply, limit, now);
+
         self.send(
-            |stream| match limit {
-                Limit::Cap => stream.trimmed.length > most,
-                Limit::Budget => stream.bytes() > most,
-            },
-            |stream| {
-                let mut command = stream.script(OLDEST);
-                command.arg(limit == Limit::Budget).arg(most);
-                command.arg(stream.reported_through.to_string());
-                if stream.is_dry_run && limit == Limit::Budget {
-                    command.arg(stream.bytes()).arg(are_finished_gone);
-                }
-                command
-            },
-            |stream, reply| stream.note_oldest_removed(reply, limit, now),
+            |stream| stream.excess(limit, most) > 0,
+            |stream| command(stream, false),
+            note,
             IfRefused::GiveUp,
-        )
+        )?;
+        for stream in &self.streams {
+            if stream.state == State::AboutToLose && !stream.is_dry_run {
+                (self.announce)(&stream.key, stream.head).map_err(|_| ServerError::Interrupted)?;
+            }
+        }
+        let outcome = self.send(
+            |stream| stream.state == State::AboutToLose,
+            |stream| command(stream, true),
+            note,
+            IfRefused::GiveUp,
+        );
+
+        // If the connection failed, the server may have run commands whose replies never came.
+        for stream in &mut self.streams {
+            if stream.state == State::Unanswered && !stream.is_dry_run {
+                stream.trimmed.may_have_lost_from.get_or_insert(stream.head);
+            }
+        }
+        outcome
     }
 
-    /// Weighs the streams, notes their total in the turn, and returns whether it exceeds `budget`.
-    fn is_over(&mut self, budget: u64) -> Result<bool, ServerError> {
-        self.turn.bytes = self.weigh()?.iter().sum();
-        Ok(self.turn.bytes > budget)
-    }
-
-    /// The bytes of each stream. The server is asked only about the streams that have changed.
-    fn weigh(&mut self) -> Result<Vec<u64>, ServerError> {
+    /// Weighs the streams that have changed, and notes the total of all in the turn. Returns the
+    /// size to which the largest streams must shrink, or `None` if the streams fit the budget.
+    fn share_of(&mut self, budget: u64) -> Result<Option<u64>, ServerError> {
         self.send(
-            |stream| stream.measured_bytes.is_none(),
+            |stream| stream.bytes.is_none(),
             |stream| memory_usage(&stream.key),
-            |stream, bytes| stream.measured_bytes = bytes,
+            |stream, bytes| stream.bytes = bytes,
             IfRefused::DoWithout("MEMORY USAGE"),
         )?;
-        Ok(self.streams.iter().map(Stream::bytes).collect())
+        let sizes = self.streams.iter().filter_map(|stream| stream.bytes);
+        self.turn.bytes = sizes.clone().sum();
+        Ok(largest_allowed(budget, sizes.collect()))
     }
 
     /// Sends a command about each chosen stream, and passes the reply to `note`. As long as `note`
@@ -263,18 +248,20 @@ impl Steps<'_> {
     ) -> Result<(), ServerError> {
         for batch in self.streams.chunks_mut(STREAMS_IN_A_PIPELINE) {
             let mut unfinished: Vec<&mut Stream> = batch.iter_mut().collect();
-            unfinished.retain(|stream| !stream.has_failed && is_chosen(stream));
+            unfinished.retain(|stream| stream.state != State::Failed && is_chosen(stream));
             while !unfinished.is_empty() {
                 if self.stop.load(Ordering::Relaxed) {
                     return Err(ServerError::Interrupted);
                 }
                 let mut commands = Vec::new();
-                for stream in &unfinished {
+                for stream in &mut unfinished {
+                    stream.state = State::Unanswered;
                     commands.push((stream.key.as_bytes(), command(stream)));
                 }
                 let replies = self.server.pipeline(&commands)?;
 
                 for (stream, reply) in unfinished.iter_mut().zip(replies) {
+                    stream.state = State::Ready;
                     stream.cursor = None;
                     match reply {
                         Ok(value) => note(stream, parse_reply(value)?),
@@ -303,8 +290,8 @@ fn note_refusal(turn: &mut Turn, stream: &mut Stream, refusal: Refusal, if_refus
         }
         turn.refused.insert(stream.key.clone(), refusal);
     }
-    stream.has_failed = true;
+    stream.state = State::Failed;
     // The stream's bytes no longer count against the budget. A working trim might have freed them
     // without loss, so no other stream should lose entries to make up for them.
-    stream.measured_bytes = None;
+    stream.bytes = None;
 }

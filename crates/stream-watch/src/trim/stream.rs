@@ -6,9 +6,8 @@ use std::time::{Duration, SystemTime};
 use entry_id::EntryId;
 use redis::{Cmd, cmd};
 
-use super::estimate::Estimate;
 use super::outcome::add_taken;
-use super::scripts::{COUNT, Reply, SAFE_TRIM, SafeTrimReply};
+use super::scripts::{Reply, SAFE_TRIM, SafeTrimReply};
 use super::{EntryState, Holder, Kept, Limit, Trimmed};
 use crate::Name;
 use crate::server::Id;
@@ -21,49 +20,50 @@ pub struct Stream {
     pub trimmed: Trimmed,
     /// Whether `trimmed` holds a real outcome. It does once the server has replied to a safe trim.
     pub has_outcome: bool,
-    /// Whether the stream has vanished or was refused. The rest of the turn then leaves it alone.
-    pub has_failed: bool,
+    pub state: State,
     /// Where the current script goes on from, if it has more to do.
     pub cursor: Option<String>,
     /// The stream's memory, as the server last measured it. A removal resets this to `None`.
-    pub measured_bytes: Option<u64>,
-    /// The safe trim removes the entries before this id.
-    pub kept_from: EntryId,
+    pub bytes: Option<u64>,
     /// The most pending ids that any one group has.
     pub longest_pending_list: u64,
     /// The newest id whose loss has been reported, in this turn or an earlier one.
     pub reported_through: EntryId,
-    /// In a dry run, every entry before this id counts as gone.
+    /// Every entry before this id has been removed or, in a dry run, counts as removed.
     pub head: EntryId,
-    pub estimate: Estimate,
     pub is_dry_run: bool,
 }
 
-impl Stream {
-    /// The memory that the stream takes now or, in a dry run, would take by now.
-    pub fn bytes(&self) -> u64 {
-        let measured = self.measured_bytes.unwrap_or(0);
-        if self.is_dry_run {
-            self.estimate.bytes_left(measured)
-        } else {
-            measured
-        }
-    }
+/// Where a stream stands between two commands.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum State {
+    #[default]
+    Ready,
+    /// A command about the stream has been sent, and its reply has not come.
+    Unanswered,
+    /// A limit has stopped at an entry that is needed. That entry's id is the stream's `head`.
+    AboutToLose,
+    /// The stream has vanished or was refused, so the rest of the turn leaves it alone.
+    Failed,
+}
 
+impl Stream {
     /// Whether the safe trim stopped only because the next entry was too new.
     pub fn has_recent(&self) -> bool {
         self.trimmed.kept == Kept::Recent
     }
 
-    /// Whether a dry run has yet to count some entries that the safe trim would remove.
-    pub fn has_uncounted(&self) -> bool {
-        self.head < self.kept_from
+    /// How far the stream is over a limit: in entries for a cap, and in bytes for a budget.
+    pub fn excess(&self, limit: Limit, most: u64) -> u64 {
+        let size = match limit {
+            Limit::Cap => self.trimmed.length,
+            Limit::Budget => self.bytes.unwrap_or(0),
+        };
+        size.saturating_sub(most)
     }
 
     fn eval(&self, script: &str) -> Cmd {
-        let mut command = cmd("EVAL");
-        command.arg(script).arg(1).arg(self.key.as_bytes());
-        command
+        cmd("EVAL").arg((script, 1, self.key.as_bytes())).take()
     }
 
     /// Builds a call of `trim.lua`. A dry run adds the id from which to pretend that the stream
@@ -72,7 +72,7 @@ impl Stream {
         let mut command = self.eval(SAFE_TRIM);
         command.arg(keep.as_secs_f64()).arg(unix_ms(now));
         if self.is_dry_run {
-            command.arg(self.cursor.clone().unwrap_or(self.head.to_string()));
+            command.arg(self.head.to_string());
         }
         command
     }
@@ -92,38 +92,25 @@ impl Stream {
         command
     }
 
-    /// Builds a call of `count.lua`, which counts and weighs the entries before `end`.
-    pub fn count_up_to(&self, end: EntryId) -> Cmd {
-        self.script(COUNT).arg(end.to_string()).take()
-    }
-
     /// Takes in the reply of `trim.lua`.
     pub fn note_safe_trim(&mut self, reply: SafeTrimReply, now: SystemTime) {
-        let (reason, removed, length, kept_from, group) = reply;
+        let (reason, removed, length, first_kept, group) = reply;
         self.has_outcome = true;
         self.note_removed(removed, length);
-        if self.is_dry_run {
-            // The server has removed nothing, so subtract the entries that would be gone by now.
-            self.trimmed.length = length.saturating_sub(self.trimmed.removed);
-        }
         if reason == "no groups" {
             self.trimmed.kept = Kept::NoGroups;
             return;
         }
-        self.kept_from = match kept_from {
+        self.head = match first_kept {
             Some(Id(id)) => id,
             // No entry has to be kept, so the cut lies after every possible id.
             None => EntryId::MAX,
         };
-        if reason == "again" {
-            self.cursor = Some(self.kept_from.to_string());
-        }
-
         self.trimmed.kept = match group {
             Some(group) => Kept::For(Holder {
                 group: group.into(),
-                id: self.kept_from,
-                age: age(self.kept_from, now),
+                id: self.head,
+                age: age(self.head, now),
                 state: match reason.as_str() {
                     "pending" => EntryState::Pending,
                     _ => EntryState::Unread,
@@ -132,14 +119,17 @@ impl Stream {
             None if reason == "recent" => Kept::Recent,
             None => Kept::Nothing,
         };
+        if reason == "again" {
+            // This script has no cursor of its own, but any cursor brings another call.
+            self.cursor = Some(reason);
+        }
     }
 
     /// Takes in the reply of `dead_ids.lua`.
     pub fn note_dead_ids(&mut self, reply: Reply) {
         self.cursor = reply.cursor;
         for dropped in reply.taken {
-            self.measured_bytes = None;
-            self.estimate.pending_ids_gone += dropped.pending;
+            self.bytes = None;
             add_taken(&mut self.trimmed.dropped, dropped);
         }
     }
@@ -147,7 +137,6 @@ impl Stream {
     /// Takes in the reply of a script that removes entries.
     pub fn note_entries_removed(&mut self, reply: Reply) {
         self.cursor = reply.cursor;
-        self.estimate.packed_bytes_gone += reply.removed_bytes;
         self.note_removed(reply.removed, reply.length);
         for taken in reply.taken {
             add_taken(&mut self.trimmed.taken, taken);
@@ -156,7 +145,7 @@ impl Stream {
 
     /// Takes in the reply of `oldest.lua`.
     pub fn note_oldest_removed(&mut self, reply: Reply, limit: Limit, now: SystemTime) {
-        if let Some(Id(last)) = reply.last_id {
+        if let Some(Id(last)) = reply.last_removed {
             self.trimmed.limit = Some(limit);
             self.head = last.next().unwrap_or(last);
             // Remember the id, so that its loss is not reported twice. An id that is not a time is
@@ -165,10 +154,9 @@ impl Stream {
                 self.reported_through = self.reported_through.max(last);
             }
         }
-        // A budget also acknowledges the pending entries that it removes.
-        if limit == Limit::Budget {
-            let pending: u64 = reply.taken.iter().map(|taken| taken.pending).sum();
-            self.estimate.pending_ids_gone += pending;
+        if let Some(Id(first_needed)) = reply.first_needed {
+            self.head = first_needed;
+            self.state = State::AboutToLose;
         }
         self.note_entries_removed(reply);
     }
@@ -177,8 +165,8 @@ impl Stream {
     pub fn note_removed(&mut self, removed: u64, length: u64) {
         self.trimmed.removed += removed;
         self.trimmed.length = length;
-        if removed > 0 && !self.is_dry_run {
-            self.measured_bytes = None;
+        if removed > 0 {
+            self.bytes = None;
         }
     }
 }

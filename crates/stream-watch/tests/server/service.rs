@@ -340,15 +340,51 @@ fn two_copies_take_no_more_than_one_would_and_count_each_entry_once() {
     assert_eq!(lost, 100_000 - lab.query::<u64>("XLEN s"));
 }
 
+/// A cap takes hundreds of calls to remove this many entries, so a test has time to interrupt it.
+const LONG_TRIM: u64 = 100_000;
+
 #[test]
 #[ignore = "needs a server"]
 fn a_signal_in_the_middle_of_a_long_trim_leaves_no_loss_unreported() {
-    let mut lab = Lab::holding(200_000, 0);
+    let mut lab = Lab::holding(LONG_TRIM, 0);
     let mut service = Service::start(&lab.server.url(), &[("CAP", "1")]);
-    wait_until(|| lab.query::<u64>("XLEN s") < 200_000);
+    wait_until(|| lab.query::<u64>("XLEN s") < LONG_TRIM);
     service.terminate();
-    let lost = 200_000 - lab.query::<u64>("XLEN s");
+    let lost = LONG_TRIM - lab.query::<u64>("XLEN s");
     assert_eq!(service.sum("lost", "unread"), lost);
+}
+
+#[test]
+#[ignore = "needs a server"]
+fn a_trimmer_that_is_killed_has_already_logged_where_its_loss_begins() {
+    let mut lab = Lab::holding(LONG_TRIM, 0);
+    lab.finish("g", 10);
+    let mut service = Service::start(&lab.server.url(), &[("CAP", "1")]);
+    wait_until(|| lab.query::<u64>("XLEN s") < LONG_TRIM - 10);
+    service.process.0.kill().unwrap();
+    service.exit_code();
+    let announced = service.events("cutting");
+    assert_eq!(announced.len(), 1, "{}", service.text());
+    assert_eq!(announced[0]["stream"], "s");
+    assert_eq!(announced[0]["first"], "11-0");
+}
+
+#[test]
+#[ignore = "needs a server"]
+fn a_cut_whose_reply_never_came_is_logged_as_a_possible_loss() {
+    let mut lab = Lab::holding(LONG_TRIM, 0);
+    let mut service = Service::start(&lab.server.url(), &[("CAP", "1")]);
+    wait_until(|| lab.query::<u64>("XLEN s") < LONG_TRIM);
+    lab.run("CLIENT KILL TYPE normal");
+    service.wait_for("trimmed");
+    service.terminate();
+
+    let doubts = service.events("may_have_lost");
+    assert_eq!(doubts.len(), 1, "{}", service.text());
+    // The ids count from 1. The `lost` events must cover all the entries before the doubt.
+    let from: EntryId = doubts[0]["first"].as_str().unwrap().parse().unwrap();
+    assert!(from.ms - 1 <= service.sum("lost", "unread"));
+    assert!(from.ms <= LONG_TRIM - lab.query::<u64>("XLEN s") + 1);
 }
 
 #[test]

@@ -2,15 +2,15 @@
 
 mod order;
 
-use std::env;
 use std::time::Duration;
+use std::{env, io};
 
 use insta::assert_snapshot;
 use lesson_server::PrivateServer;
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rand_xoshiro::rand_core::{Rng, SeedableRng};
 use redis::cmd;
-use stream_watch::{Cluster, Kept, Keys, Limit, Pattern, TrimOptions, Trimmer, Turn, trim};
+use stream_watch::{Cluster, Kept, Keys, Limit, Pattern, Status, TrimOptions, Trimmer, Turn, trim};
 
 use crate::lab::{HOUR_MS, Lab, now_ms, program};
 
@@ -118,7 +118,9 @@ fn the_largest_stream_gives_way_to_the_budget_and_the_others_lose_nothing() {
         dry_run: true,
         ..budget(1 << 20)
     };
-    let foreseen = turn(&mut lab, dry_run).streams[&"large".into()].removed;
+    let foreseen = turn(&mut lab, dry_run).streams;
+    let excesses: Vec<u64> = foreseen.values().map(|one| one.excess_bytes).collect();
+    assert_eq!(excesses, [all - (1 << 20), 0, 0]);
     assert_eq!(total(&mut lab), all);
     let done = turn(&mut lab, budget(1 << 20));
     let removed: Vec<u64> = done
@@ -127,10 +129,6 @@ fn the_largest_stream_gives_way_to_the_budget_and_the_others_lose_nothing() {
         .map(|trimmed| trimmed.removed)
         .collect();
     assert_eq!(removed, [20_000 - lab.query::<u64>("XLEN large"), 0, 0]);
-    assert!(
-        foreseen.abs_diff(removed[0]) < 100,
-        "{foreseen} {removed:?}"
-    );
     let large = &done.streams[&"large".into()];
     assert_eq!(
         (large.limit, large.taken[0].unread),
@@ -207,17 +205,38 @@ fn a_stream_that_is_refused_does_not_stop_the_others() {
 }
 
 #[test]
+#[ignore = "needs a server"]
+fn a_budget_that_may_not_trim_acknowledges_nothing() {
+    let mut lab = Lab::holding(1_000, 1_000);
+    lab.run("ACL SETUSER default -xtrim");
+    let output = lab.program(&["trim", "--key", "s", "--budget", "1KB"]);
+    assert!(output.ends_with("exit 3"), "{output}");
+    assert_eq!(lab.group().pending, 1_000);
+}
+
+#[test]
+#[ignore = "needs a server"]
+fn a_loss_that_cannot_be_announced_does_not_happen() {
+    let mut lab = Lab::new();
+    fill(&mut lab, "s", 100, 1);
+    lab.finish("g", 30);
+    let options = TrimOptions {
+        cap: Some(10),
+        ..TrimOptions::default()
+    };
+    let mut trimmer = Trimmer::new(Keys::all(), options);
+    let mut turn = Turn::default();
+    let full_disk = |_: &_, _| Err(io::ErrorKind::StorageFull.into());
+    let outcome = trimmer.announced_turn(&mut lab.cluster, &mut turn, &full_disk);
+    assert!(outcome.is_err());
+    assert_eq!(lab.query::<u64>("XLEN s"), 70, "only finished entries go");
+    assert_eq!(turn.status(), Status::Ok);
+}
+
+#[test]
 fn a_budget_with_no_unit_is_refused() {
     for budget in ["512", "2048", "0MiB"] {
-        let output = program(&[
-            "trim",
-            "--key",
-            "s",
-            "--budget",
-            budget,
-            "--url",
-            "unix:///no/such",
-        ]);
+        let output = program(&["trim", "--budget", budget]);
         assert!(output.contains("unit, as in 512MiB"), "{output}");
     }
 }
@@ -311,6 +330,7 @@ fn a_trim_frees_a_server_that_is_full() {
       only if its service is retired: XGROUP DESTROY s g
       the cap took 100 unread and 0 pending from `g`, ids 4001-0 to 4100-0
     The server has 0 bytes left of its 1 bytes.
+    s: about to remove needed entries, from id 4001-0
     exit 2
     ");
 }
@@ -325,7 +345,7 @@ fn one_call_of_the_cap_takes_fewer_entries_the_more_groups_it_asks_about() {
         include_str!("../../src/trim/scripts/shared.lua"),
         include_str!("../../src/trim/scripts/oldest.lua")
     ));
-    call.arg((1, "s", "", "", 0, false, 0, "0-0"));
+    call.arg((1, "s", "", "", 0, false, 0, true, "0-0"));
     lab.cluster.query::<()>(b"s", &call).unwrap();
     assert_eq!(lab.query::<u64>("XLEN s"), 490);
 }
@@ -352,6 +372,7 @@ fn a_cap_says_what_it_took_from_whom_and_touches_no_key_that_only_looks_alike() 
       only if its service is retired: XGROUP DESTROY "[s]" g
       the cap took 50 unread and 0 pending from `ahead`, ids 851-0 to 900-0
       the cap took 600 unread and 300 pending from `g`, ids 1-0 to 900-0
+    [s]: about to remove needed entries, from id 1-0
     exit 2
     "#);
     assert_eq!(

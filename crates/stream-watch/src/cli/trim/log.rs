@@ -8,8 +8,8 @@ use lesson_io::thousands;
 use serde_json::{Value, json};
 
 use super::conditions::Condition;
-use super::text::{self, Tense};
-use crate::{Name, Taken, Turn};
+use super::text::{self, Event, Tense};
+use crate::{Name, Turn};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, ValueEnum)]
 pub enum Format {
@@ -40,6 +40,13 @@ impl Log {
         }
     }
 
+    /// Writes one line about a stream.
+    pub fn stream_event(&self, key: &Name, mut event: Event) -> io::Result<()> {
+        event.details["stream"] = json!(key);
+        let message = format!("{key}: {}", event.message);
+        self.event(event.name, &message, event.details)
+    }
+
     /// Logs the conditions that did not hold at the last call.
     pub fn conditions(&mut self, conditions: Vec<Condition>) -> io::Result<()> {
         let known_before = std::mem::take(&mut self.known);
@@ -53,21 +60,13 @@ impl Log {
         Ok(())
     }
 
-    /// Writes a line for each group that lost entries or ids, and one for all that was removed.
+    /// Writes a line for each thing that a limit did, and one for all that was removed.
     pub fn changes(&self, turn: &Turn, tense: Tense) -> io::Result<()> {
         let mut removed = 0;
         let mut changed = Vec::new();
         for (key, trimmed) in &turn.streams {
-            for dropped in &trimmed.dropped {
-                let message = format!("{key}: {}", text::dropped(dropped, tense));
-                self.event("dropped", &message, details(key, dropped))?;
-            }
-            for taken in &trimmed.taken {
-                let message = format!("{key}: {}", text::loss(trimmed, taken, tense));
-                let mut details = details(key, taken);
-                details["limit"] = text::limit(trimmed).into();
-                details["unread"] = taken.unread.into();
-                self.event("lost", &message, details)?;
+            for event in text::events(trimmed, tense) {
+                self.stream_event(key, event)?;
             }
             if trimmed.removed > 0 {
                 removed += trimmed.removed;
@@ -84,15 +83,4 @@ impl Log {
         let details = json!({ "removed": removed, "streams": changed.len() });
         self.event("trimmed", &message, details)
     }
-}
-
-/// The keys that a `dropped` event and a `lost` event have in common.
-fn details(key: &Name, taken: &Taken) -> Value {
-    json!({
-        "stream": key,
-        "group": taken.group,
-        "pending": taken.pending,
-        "first": taken.first.to_string(),
-        "last": taken.last.to_string(),
-    })
 }

@@ -13,7 +13,7 @@ use std::io::{self, BufWriter, Write};
 use anyhow::ensure;
 
 use super::session::Session;
-use crate::{CheckOptions, Status, Turn};
+use crate::{CheckOptions, Name, Status, Turn};
 use conditions::Condition;
 use log::Format;
 pub use options::Trim;
@@ -40,16 +40,16 @@ pub fn run(args: &Trim, worst: &mut Status) -> anyhow::Result<()> {
 fn run_once(args: &Trim, mut session: Session, worst: &mut Status) -> anyhow::Result<()> {
     let mut trimmer = args.trimmer();
     let mut turn = Turn::default();
+    let announce =
+        |key: &Name, first| writeln!(io::stderr(), "{key}: {}", text::cutting(first).message);
     let outcome = session.run(|watcher, server| {
-        trimmer.turn(server, &mut turn)?;
+        trimmer.announced_turn(server, &mut turn, &announce)?;
         let memory = watcher.memory(server)?;
         Ok(conditions::of_memory(memory, args.budget, &turn))
     });
 
     // Even a turn that failed halfway may have removed entries, so print before failing.
-    if turn.has_loss() {
-        *worst = Status::Lost;
-    }
+    *worst = turn.status();
     let printed = print(args, &turn, outcome.as_deref().unwrap_or_default());
     outcome?;
     let errors = [text::refusals(&turn), turn.unmatched].concat();

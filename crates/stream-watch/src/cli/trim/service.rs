@@ -14,7 +14,7 @@ use super::text;
 use crate::cli::session::{Session, Turns};
 use crate::cli::stop;
 use crate::server::fail_if_transient;
-use crate::{Status, Trimmer, Turn};
+use crate::{Name, Status, Trimmer, Turn};
 
 const DEFAULT_EVERY: Duration = Duration::from_secs(10);
 
@@ -95,7 +95,8 @@ impl Service<'_> {
     fn take_turn(&mut self, worst: &mut Status) -> anyhow::Result<bool> {
         let mut turn = Turn::default();
         let outcome = self.session.run(|watcher, server| {
-            self.trimmer.turn(server, &mut turn)?;
+            let announce = |key: &Name, first| self.log.stream_event(key, text::cutting(first));
+            self.trimmer.announced_turn(server, &mut turn, &announce)?;
             // A refusal such as READONLY means that the server is no longer the primary. Returning
             // it as an error makes the session connect again, which finds the new primary.
             fail_if_transient(&turn.refused)?;
@@ -109,11 +110,7 @@ impl Service<'_> {
         });
 
         // Even a turn that failed halfway may have removed entries.
-        if turn.has_loss() {
-            *worst = Status::Lost;
-        }
-        // Log what was removed. The tense is "removed" in a real run, and "would remove" in a dry
-        // run.
+        *worst = turn.status().max(*worst);
         self.log.changes(&turn, self.args.tense())?;
         // A missing stream counts as a failure only in a single run. A service just waits for the
         // stream to appear.

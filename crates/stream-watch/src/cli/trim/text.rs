@@ -2,7 +2,9 @@
 
 use std::io::{self, Write};
 
-use lesson_io::thousands;
+use entry_id::EntryId;
+use lesson_io::{memory, thousands};
+use serde_json::{Value, json};
 
 use crate::time::{HOUR, in_words};
 use crate::words::{destroy, entries, refusal};
@@ -46,11 +48,8 @@ pub fn write_turn(out: &mut impl Write, turn: &Turn, tense: Tense) -> io::Result
             Kept::For(holder) => writeln!(out, "  {}", held_back(key, holder).join("\n  "))?,
             Kept::Recent | Kept::Nothing => {}
         }
-        for ids in &trimmed.dropped {
-            writeln!(out, "  {}", dropped(ids, tense))?;
-        }
-        for taken in &trimmed.taken {
-            writeln!(out, "  {}", loss(trimmed, taken, tense))?;
+        for event in events(trimmed, tense) {
+            writeln!(out, "  {}", event.message)?;
         }
     }
     Ok(())
@@ -83,14 +82,56 @@ pub fn held_back(key: &Name, holder: &Holder) -> Vec<String> {
     lines
 }
 
-pub fn limit(trimmed: &Trimmed) -> &'static str {
-    match trimmed.limit {
-        Some(Limit::Budget) => "budget",
-        _ => "cap",
+/// Something that a limit did to one stream, or would do.
+pub struct Event {
+    pub name: &'static str,
+    pub message: String,
+    /// A JSON object with the message's figures.
+    pub details: Value,
+}
+
+/// All that the cap and the budget did to one stream, beyond removing finished entries.
+pub fn events(trimmed: &Trimmed, tense: Tense) -> Vec<Event> {
+    let mut events = Vec::new();
+    for ids in &trimmed.dropped {
+        events.push(dropped(ids, tense));
+    }
+    for taken in &trimmed.taken {
+        events.push(lost(taken, trimmed.limit, tense));
+    }
+    if let Some(first) = trimmed.may_have_lost_from {
+        events.push(Event {
+            name: "may_have_lost",
+            message: format!(
+                "the connection failed during a cut, so more needed entries may be gone, from id {first}"
+            ),
+            details: json!({ "first": first.to_string() }),
+        });
+    }
+    if trimmed.excess_bytes > 0 {
+        let excess = memory(trimmed.excess_bytes.into());
+        events.push(Event {
+            name: "over_budget",
+            message: format!(
+                "it is now {excess} over its share of the budget; needed entries would go if \
+                 finished ones free too little"
+            ),
+            details: json!({ "excess_bytes": trimmed.excess_bytes }),
+        });
+    }
+    events
+}
+
+/// Announces a loss that has yet to happen.
+pub fn cutting(first: EntryId) -> Event {
+    Event {
+        name: "cutting",
+        message: format!("about to remove needed entries, from id {first}"),
+        details: json!({ "first": first.to_string() }),
     }
 }
 
-pub fn loss(trimmed: &Trimmed, taken: &Taken, tense: Tense) -> String {
+fn lost(taken: &Taken, limit: Option<Limit>, tense: Tense) -> Event {
     let what = match &taken.group {
         Some(group) => format!(
             "{} unread and {} pending from `{group}`",
@@ -99,18 +140,44 @@ pub fn loss(trimmed: &Trimmed, taken: &Taken, tense: Tense) -> String {
         ),
         None => format!("{} that no group has read", entries(taken.unread)),
     };
-    let limit = limit(trimmed);
+    let limit = match limit {
+        Some(Limit::Budget) => "budget",
+        _ => "cap",
+    };
     let verb = tense.verb("took", "would take");
     let Taken { first, last, .. } = taken;
-    format!("the {limit} {verb} {what}, ids {first} to {last}")
+    let mut details = details(taken);
+    details["limit"] = limit.into();
+    details["unread"] = taken.unread.into();
+    Event {
+        name: "lost",
+        message: format!("the {limit} {verb} {what}, ids {first} to {last}"),
+        details,
+    }
 }
 
-pub fn dropped(ids: &Taken, tense: Tense) -> String {
+fn dropped(ids: &Taken, tense: Tense) -> Event {
     let verb = tense.verb("dropped", "would drop");
     let count = entries(ids.pending);
     let group = ids.group.clone().unwrap_or_default();
     let Taken { first, last, .. } = ids;
-    format!("`{group}` had {count} pending but already gone; {verb} those ids, {first} to {last}")
+    Event {
+        name: "dropped",
+        message: format!(
+            "`{group}` had {count} pending but already gone; {verb} those ids, {first} to {last}"
+        ),
+        details: details(ids),
+    }
+}
+
+/// The keys that a `dropped` event and a `lost` event have in common.
+fn details(taken: &Taken) -> Value {
+    json!({
+        "group": taken.group,
+        "pending": taken.pending,
+        "first": taken.first.to_string(),
+        "last": taken.last.to_string(),
+    })
 }
 
 /// A message for each thing that the server refused.
