@@ -1,6 +1,6 @@
 //! The test of lesson 6's last step.
 
-use exercises::check::{Server, at_every_point, expect, run, unwrap};
+use exercises::check::{Server, expect, run, unwrap};
 use redis::{Connection, RedisResult};
 
 use super::{Hold, reserve};
@@ -16,6 +16,11 @@ fn deliver(connection: &mut Connection, id: u64) -> RedisResult<bool> {
         book: "Charlotte's",
     };
     reserve(connection, &hold)
+}
+
+/// Delivers the hold `ID`, and checks the answer.
+fn expect_reserved(connection: &mut Connection, expected: bool) {
+    expect!(deliver(connection, ID), expected, unwrap);
 }
 
 /// Starts a case on an empty server, with this many copies of the book on the shelf.
@@ -38,30 +43,30 @@ fn once() {
     // The number in `start` is how many copies are on the shelf. The numbers in `expect_effects`
     // are the copies that should be left, and the notices that should have been sent.
     start(server, "one hold", 5);
-    expect!(deliver(connection, ID), true, unwrap);
+    expect_reserved(connection, true);
     expect_effects(server, 4, 1);
 
     start(server, "a hold that is delivered twice", 5);
-    unwrap(run!(deliver(connection, ID)));
-    expect!(deliver(connection, ID), true, unwrap);
+    expect_reserved(connection, true);
+    expect_reserved(connection, true);
     expect_effects(server, 4, 1);
 
     start(server, "two holds of one reader for one book", 5);
-    unwrap(run!(deliver(connection, ID)));
+    expect_reserved(connection, true);
     unwrap(run!(deliver(connection, ID + 1)));
     expect_effects(server, 3, 2);
 
     server.case("a book that the library does not have", 0);
-    expect!(deliver(connection, ID), false, unwrap);
+    expect_reserved(connection, false);
 
     start(server, "no copy is left", 0);
-    expect!(deliver(connection, ID), false, unwrap);
+    expect_reserved(connection, false);
     expect_effects(server, 0, 0);
 
     start(server, "a copy comes back before the repeat", 0);
-    unwrap(run!(deliver(connection, ID)));
+    expect_reserved(connection, false);
     server.send("HSET copies Charlotte's 1");
-    expect!(deliver(connection, ID), false, unwrap);
+    expect_reserved(connection, false);
     expect_effects(server, 1, 0);
 
     try_interruptions(server);
@@ -72,38 +77,38 @@ fn once() {
 /// second worker. Each case starts with 5 copies, and must end with 4 copies and 1 notice.
 fn try_interruptions(server: &Server) {
     let connection = &mut server.connect();
-    at_every_point(|point| {
+    for point in 1.. {
         start(server, "a crash, and then a repeat", 5);
         // Returning `false` cuts the worker's connection.
         let crash = || {
             println!("(the worker crashes before its command number {point})");
             false
         };
-        let reached = server.interrupt(point, crash, |crashing| _ = run!(deliver(crashing, ID)));
-        expect!(deliver(connection, ID), true, unwrap);
+        if !server.interrupt(point, crash, |crashing| _ = run!(deliver(crashing, ID))) {
+            break;
+        }
+        expect_reserved(connection, true);
         expect_effects(server, 4, 1);
-        reached
-    });
+    }
 
-    at_every_point(|point| {
+    for point in 1.. {
         start(server, "two workers have the hold at once", 5);
         let overtake = || {
             println!("(before command number {point}, another worker does the same hold)");
             // Returning `true` lets the first worker carry on.
             deliver(connection, ID).is_ok()
         };
-        let reached = server.interrupt(point, overtake, |slow| {
-            expect!(deliver(slow, ID), true, unwrap);
-        });
+        if !server.interrupt(point, overtake, |slow| expect_reserved(slow, true)) {
+            break;
+        }
         expect_effects(server, 4, 1);
-        reached
-    });
+    }
 
     start(server, "a notice that is refused at first", 5);
     // While `notices` holds a string, the server refuses any `XADD` to that key.
     server.send("SET notices text");
     expect!(deliver(connection, ID).is_err(), true);
     server.send("DEL notices");
-    expect!(deliver(connection, ID), true, unwrap);
+    expect_reserved(connection, true);
     expect_effects(server, 4, 1);
 }

@@ -3,60 +3,26 @@
 use std::thread;
 use std::time::{Duration, Instant};
 
-use exercises::check::{Client, case, expect, play_recording, start_server};
+use exercises::check::{Clients, case, compare, expect, play_recording, start_server};
 use tokio::sync::Notify;
 use tokio::time::timeout;
 
 use super::{serve_on, wait_until};
 
-/// Starts a case with a new server, and connects two clients to it.
-fn start(name: &str) -> (Client, Client) {
-    case(name);
-    let port = start_server(serve_on);
-    (Client::connect("A", port), Client::connect("B", port))
+/// Starts a new server, and returns its clients.
+fn start() -> Clients {
+    Clients::new(start_server(serve_on))
 }
 
 #[test]
 fn server() {
-    let (mut a, _) = start("one command");
-    a.send("PING");
-    a.expect("PONG");
-
-    let (mut a, mut b) = start("two connections");
-    a.ask("XADD jobs 1-0 n 1");
-    b.send("XLEN jobs");
-    b.expect("1");
-
-    let (mut a, _) = start("three commands in one write");
-    a.send("PING; XLEN jobs; PING");
-    for reply in ["PONG", "0", "PONG"] {
-        a.expect(reply);
-    }
-
-    let (mut a, mut b) = start("a command that arrives in two pieces");
-    a.send_bytes("*1\r\n$4\r\nPING\r\n*1\r\n$4\r\nPI");
-    a.expect("PONG");
-    b.send("PING");
-    b.expect("PONG");
-    a.send_bytes("NG\r\n");
-    a.expect("PONG");
-
-    let (mut a, mut b) = start("bytes that are no command");
-    // This announces a word of nearly a gigabyte, which is far above the limit.
-    a.send_bytes("*1\r\n$999999999\r\n");
-    a.expect("error ERR");
-    a.expect("closed");
-    b.send("PING");
-    b.expect("PONG");
-
-    let (mut a, _) = start("a client that leaves");
-    a.close();
-    a.expect("closed");
-
+    play_recording(
+        include_str!("recordings/connections.txt"),
+        start,
+        Clients::act,
+    );
     try_back_pressure();
-    // Finally, send the commands that were recorded on a real server, and compare the replies. Each
-    // recorded case gets a new server.
-    play_recording(|| Client::connect("A", start_server(serve_on)), Client::ask);
+    play_recording(include_str!("recordings/commands.txt"), start, Clients::ask);
 }
 
 /// Checks that the server stops taking commands from a client that does not read its replies. The
@@ -64,70 +30,41 @@ fn server() {
 /// reply, and the socket's buffers cannot hold the others. So a correct server is still waiting to
 /// write, and has not run the `XADD`.
 fn try_back_pressure() {
-    let (mut a, mut b) = start("a client that does not read its replies");
+    case("a client that does not read its replies");
+    let mut clients = start();
     let field = format!(" text {}", "x".repeat(50_000));
     // Twenty fields of 50,000 bytes make one entry of a megabyte.
-    b.ask(&format!("XADD jobs *{}", field.repeat(20)));
-    a.send(&("XRANGE jobs - +; ".repeat(60) + "XADD last * n 1"));
+    clients.ask(&format!("XADD jobs *{}", field.repeat(20)));
+    clients.ask(&("XRANGE jobs - +; ".repeat(60) + "XADD last * n 1"));
     println!("(that is 60 large replies and then `XADD last * n 1`; A reads only the first)");
-    a.receive();
-    b.send("XLEN last");
-    b.expect("0");
+    compare(clients.act("B sends XLEN last"), "0");
 }
 
 #[test]
 fn waiting() {
     try_wait_until();
+    play_recording(include_str!("recordings/waiting.txt"), start, Clients::act);
 
-    // The last argument of `start_reading` is the read's `BLOCK` time in milliseconds. With 0, the
-    // read waits for ever.
-    let (mut a, mut b) = start("an entry arrives");
-    start_reading(&mut a, "mail", 0);
-    b.ask("XADD other 1-0 n 0");
-    b.ask("XADD jobs 1-0 n 1");
-    a.expect("[['jobs', [['1-0', ['n', '1']]]]]");
-
-    let (mut a, _) = start("no entry arrives");
+    case("no entry arrives");
+    let port = start_server(serve_on);
+    let mut reader = Clients::new(port);
+    reader.ask("XGROUP CREATE jobs mail 0 MKSTREAM");
     let start_time = Instant::now();
-    start_reading(&mut a, "mail", 200);
-    a.expect("nil");
+    let reply = reader.ask("XREADGROUP GROUP mail me BLOCK 200 STREAMS jobs >");
+    compare(reply, "nil");
     expect!("it waited" => start_time.elapsed().as_millis() >= 200, true);
 
-    let (mut a, mut b) = start("entries arrive only in another stream");
-    start_reading(&mut a, "mail", 2000);
-    // The server should reply after the two seconds of `BLOCK`. If each new entry wrongly restarts
-    // that wait, `receive` gives up after five seconds.
-    println!("(A waits up to five seconds for its reply, while B keeps adding)");
-    let reply = thread::spawn(move || a.receive());
+    // The server should reply after the second of `BLOCK`. If each new entry wrongly restarts that
+    // wait, the reader gives up after five seconds.
+    case("entries arrive only in another stream");
+    let read = "XREADGROUP GROUP mail me BLOCK 1000 STREAMS jobs >";
+    let reply = thread::spawn(move || reader.ask(read));
+    let mut producer = Clients::new(port);
     while !reply.is_finished() {
-        b.ask("XADD other * n 0");
         thread::sleep(Duration::from_millis(250));
+        producer.act("B sends XADD other * n 0");
     }
-    expect!("A's reply" => reply.join().unwrap(), "nil");
-
-    case("two groups are waiting");
-    let port = start_server(serve_on);
-    let mut readers = ["A", "B"].map(|name| Client::connect(name, port));
-    start_reading(&mut readers[0], "mail", 0);
-    start_reading(&mut readers[1], "search", 0);
-    Client::connect("C", port).ask("XADD jobs 1-0 n 1");
-    for reader in &mut readers {
-        reader.expect("[['jobs', …]]");
-    }
-
-    let (mut a, _) = start("a client leaves while it waits");
-    start_reading(&mut a, "mail", 0);
-    a.close();
-    a.expect("closed");
-}
-
-/// Makes `client` create a group and then wait for an entry. A `block_ms` of 0 waits for ever. Both
-/// commands go in one write, so the first reply shows that the server has received the read too.
-fn start_reading(client: &mut Client, group: &str, block_ms: u32) {
-    client.send(&format!(
-        "XGROUP CREATE jobs {group} 0 MKSTREAM; XREADGROUP GROUP {group} me BLOCK {block_ms} STREAMS jobs >"
-    ));
-    client.expect("OK");
+    expect!("A's reply, within five seconds" => reply.join().unwrap(), "nil");
 }
 
 #[tokio::main]

@@ -3,7 +3,7 @@
 use exercises::check::{case, expect, play_recording, run, show};
 
 use super::commands::{Outcome, Store};
-use super::{GroupRecord, Reader, ServedStream};
+use super::{Reader, ServedStream};
 
 /// Carries out a command, and returns its reply as the recording writes it.
 fn ask(store: &mut Store, command: &str) -> String {
@@ -31,11 +31,9 @@ fn start(name: &str) -> ServedStream {
     println!("(five entries, of which the group read the first at 1000 ms)");
     let mut served = ServedStream::default();
     served.stream.create_group("mail");
-    served
-        .records
-        .insert("mail".to_owned(), GroupRecord::default());
+    served.records.entry("mail".into()).or_default();
     for ms in 1..=5 {
-        served.add(None, vec![("n".to_owned(), "1".to_owned())], ms);
+        served.add(None, vec![("n".into(), "1".into())], ms);
     }
     served.read_new(&reader_at(1000), 1);
     served
@@ -43,7 +41,7 @@ fn start(name: &str) -> ServedStream {
 
 #[test]
 fn store() {
-    play_recording(Store::default, ask);
+    play_recording(include_str!("recordings/commands.txt"), Store::default, ask);
 
     // The recorded commands cannot set the time, so the next cases call the methods directly.
     let mut served = start("a claim starts the wait again");

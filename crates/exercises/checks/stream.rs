@@ -91,16 +91,16 @@ fn try_log<L: Log>() {
     let mut stream = stream_of::<L>("a clock that stands still, and steps back", 5);
     expect!(stream.append(5, fields()), "5-1", text);
     expect!(stream.append(4, fields()), "5-2", text);
-    let stream = stream_of::<L>("both ends of a range", 4);
+    stream = stream_of("both ends of a range", 4);
     expect!(stream.log.range(id(2), id(3), 10), "2-0 3-0", ids);
-    let stream = stream_of::<L>("a count", 4);
+    stream = stream_of("a count", 4);
     expect!(stream.log.range(id(2), id(9), 2), "2-0 3-0", ids);
-    let stream = stream_of::<L>("a range that runs backwards", 4);
+    stream = stream_of("a range that runs backwards", 4);
     expect!(stream.log.range(id(4), id(1), 10), "", ids);
-    let mut stream = stream_of::<L>("removing", 3);
+    stream = stream_of("removing", 3);
     run!(stream.log.remove_oldest(1));
     expect!(stream.log.range(id(0), id(9), 10), "2-0 3-0", ids);
-    let mut stream = stream_of::<L>("an emptied stream", 1);
+    stream = stream_of("an emptied stream", 1);
     run!(stream.log.remove_oldest(1));
     expect!(stream.append(1, fields()), "1-1", text);
 }
@@ -120,22 +120,22 @@ fn groups() {
     // The last argument of `expect!`, such as `ids`, turns the result into text for the comparison.
     expect!(stream.read("a", 2), "1-0 2-0", ids);
     // `stream_read(name, 4, 2)` makes a stream of 4 entries, of which the group "a" has read 2.
-    let mut stream = stream_read("reading on", 4, 2);
+    stream = stream_read("reading on", 4, 2);
     expect!(stream.read("a", 5), "3-0 4-0", ids);
     expect!(stream.read("a", 5), "", ids);
-    let mut stream = stream_read("entries of one millisecond", 1, 1);
+    stream = stream_read("entries of one millisecond", 1, 1);
     run!(stream.append(1, fields()));
     expect!(stream.read("a", 1), "1-1", ids);
-    let mut stream = stream_read("a group that exists", 2, 1);
+    stream = stream_read("a group that exists", 2, 1);
     run!(stream.create_group("a"));
     expect!(stream.read("a", 1), "2-0", ids);
-    let mut stream = stream_read("pending entries", 3, 2);
+    stream = stream_read("pending entries", 3, 2);
     expect!(stream.acknowledge("a", id(2)), true);
     expect!(stream.pending("a"), "1-0", texts);
-    let mut stream = stream_read("acknowledging twice", 1, 1);
+    stream = stream_read("acknowledging twice", 1, 1);
     run!(stream.acknowledge("a", id(1)));
     expect!(stream.acknowledge("a", id(1)), false);
-    let mut stream = stream_read("a second group", 2, 2);
+    stream = stream_read("a second group", 2, 2);
     run!(stream.acknowledge("a", id(1)));
     run!(stream.create_group("b"));
     expect!(stream.read("b", 2), "1-0 2-0", ids);
@@ -149,26 +149,26 @@ fn trims() {
     expect!(stream.trim_to_length(2), 3);
     expect!(stream.trim_to_length(9), 0);
     expect!(stream.log.range(id(0), id(9), 9), "4-0 5-0", ids);
-    let mut stream = stream_of::<PlainLog>("an id", 5);
+    stream = stream_of("an id", 5);
     expect!(stream.trim_before(id(2)), 1);
     expect!(stream.trim_before(EntryId::new(3, 1)), 2);
     // `stream_read(name, 2, 1)` makes a stream of 2 entries, of which the group "a" has read 1.
-    let mut stream = stream_read("a trim past a pending entry", 2, 1);
+    stream = stream_read("a trim past a pending entry", 2, 1);
     run!(stream.trim_to_length(1));
     expect!(stream.pending("a"), "1-0", texts);
 
-    let mut stream = stream_of::<PlainLog>("no groups", 2);
+    stream = stream_of("no groups", 2);
     expect!(stream.trim_safely(), 0);
-    let mut stream = stream_read("an entry that is finished", 3, 1);
+    stream = stream_read("an entry that is finished", 3, 1);
     run!(stream.acknowledge("a", id(1)));
     expect!(stream.trim_safely(), 1);
-    let mut stream = stream_read("an entry that is pending", 3, 2);
+    stream = stream_read("an entry that is pending", 3, 2);
     expect!(stream.trim_safely(), 0);
-    let mut stream = stream_read("a fast group and a slow one", 3, 1);
+    stream = stream_read("a fast group and a slow one", 3, 1);
     run!(stream.acknowledge("a", id(1)));
     run!(stream.create_group("b"));
     expect!(stream.trim_safely(), 0);
-    let mut stream = stream_read("a pending id whose entry has gone", 3, 2);
+    stream = stream_read("a pending id whose entry has gone", 3, 2);
     run!(stream.acknowledge("a", id(2)));
     run!(stream.trim_to_length(2));
     expect!(stream.trim_safely(), 1);
@@ -341,13 +341,13 @@ fn packing() {
 fn blocks() {
     // A block holds 100 entries. So entry 100 is the last of a block, and entry 101 is not packed
     // yet.
-    let stream = stream_of::<PackedLog>("a range that leaves the blocks", 101);
+    let mut stream = stream_of::<PackedLog>("a range that leaves the blocks", 101);
     expect!(stream.log.range(id(100), id(200), 9), "100-0 101-0", ids);
-    let mut stream = stream_of::<PackedLog>("removing part of a block", 150);
+    stream = stream_of("removing part of a block", 150);
     run!(stream.log.remove_oldest(1));
     expect!(stream.log.range(id(0), id(2), 9), "2-0", ids);
     expect!(stream.log.len(), 149);
-    let mut stream = stream_of::<PackedLog>("removing exactly a block", 150);
+    stream = stream_of("removing exactly a block", 150);
     run!(stream.log.remove_oldest(100));
     try_log::<PackedLog>();
     // The 100 is the size of a block. The random lengths and ranges lie near its multiples.

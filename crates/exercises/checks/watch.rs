@@ -1,12 +1,13 @@
 //! The tests of lesson 7's steps.
 
 use std::collections::BTreeSet;
+use std::fmt::Write;
 use std::panic::resume_unwind;
 use std::thread;
 use std::time::Duration;
 
-use exercises::check::{Rng, Server, at_every_point, compare, expect, query, run, unwrap};
-use redis::{Connection, Value, cmd};
+use exercises::check::{Rng, Server, compare, expect, run, unwrap};
+use redis::Value;
 
 use super::{first_needed, groups_info, losing_groups, trim};
 
@@ -53,8 +54,7 @@ const ADDED: usize = 20;
 /// The producer's `MAXLEN` during the incident.
 const LENGTH: usize = 1000;
 
-/// A consumer group that counts what it really loses. Entry number `n` has the id `n-0`.
-#[derive(Default)]
+/// A consumer group that knows whether it has really lost an entry. Entry number `n` has the id `n-0`.
 struct Reader {
     name: &'static str,
     /// How many entries the group reads in each turn of the traffic.
@@ -63,46 +63,35 @@ struct Reader {
     in_hand: usize,
     /// The number of the last entry that the group has read.
     position: usize,
-    pending: Vec<usize>,
-    lost: usize,
+    has_lost: bool,
 }
 
 impl Reader {
-    /// Reads up to `count` entries, and acknowledges the oldest. `oldest_held` is the number of the
-    /// stream's first entry, so any pending entry below it has been lost.
-    fn read(&mut self, connection: &mut Connection, count: usize, oldest_held: usize) {
-        // Count the pending entries that a trim has removed.
-        self.lost += self
-            .pending
-            .iter()
-            .filter(|&&number| number < oldest_held)
-            .count();
-        let streams: Vec<(String, Vec<(String, Value)>)> = unwrap(
-            cmd("XREADGROUP")
-                .arg((
-                    "GROUP", self.name, "worker", "COUNT", count, "STREAMS", "jobs", ">",
-                ))
-                .query(connection),
-        );
-        for (id, _fields) in streams.into_iter().flat_map(|(_key, entries)| entries) {
-            let number: usize = id.trim_end_matches("-0").parse().unwrap();
-            // A gap in the numbers means that entries were trimmed before the group read them.
-            self.lost += number - self.position - 1;
-            self.position = number;
-            self.pending.push(number);
+    /// The number of the last entry that the group has acknowledged.
+    fn finished(&self) -> usize {
+        self.position.saturating_sub(self.in_hand)
+    }
+
+    /// Reads up to `count` entries, and acknowledges the oldest. `added` is the number of the
+    /// stream's last entry.
+    fn read(&mut self, server: &Server, count: usize, added: usize) {
+        let name = self.name;
+        server.send_quietly(&format!(
+            "XREADGROUP GROUP {name} worker COUNT {count} STREAMS jobs >"
+        ));
+        // Until the `XACK` below, the group needs every entry after the last that it finished.
+        let finished_before = self.finished();
+        let removed = added - server.query::<usize>("XLEN jobs");
+        self.has_lost |= removed > finished_before;
+        // A read skips the entries that were removed, and stops at the end of the stream.
+        self.position = added.min(self.position.max(removed) + count);
+
+        // The first of these ids is not pending. It is there because an `XACK` needs at least one.
+        let mut command = format!("XACK jobs {name}");
+        for number in finished_before..=self.finished() {
+            _ = write!(command, " {number}-0");
         }
-        // Acknowledge all but the newest `in_hand` entries.
-        if self.pending.len() > self.in_hand {
-            let finished: Vec<usize> = self
-                .pending
-                .drain(..self.pending.len() - self.in_hand)
-                .collect();
-            unwrap(
-                cmd("XACK")
-                    .arg(("jobs", self.name, finished))
-                    .exec(connection),
-            );
-        }
+        server.send_quietly(&command);
     }
 }
 
@@ -114,28 +103,18 @@ fn during_traffic<T: Send>(
     maxlen: usize,
     learner: impl FnOnce() -> T + Send,
 ) -> T {
-    let connection = &mut server.connect();
     // The stream starts with `LENGTH` entries.
     let mut added = LENGTH;
     thread::scope(|scope| {
         let learner = scope.spawn(learner);
         while !learner.is_finished() {
-            let mut producer = redis::pipe();
-            // `added` serves as each new entry's id: the server reads `1001` as `1001-0`.
-            for _ in 0..ADDED {
-                added += 1;
-                producer
-                    .cmd("XADD")
-                    .arg(("jobs", "MAXLEN", maxlen, added, "n", 1));
-            }
-            unwrap(producer.exec(connection));
+            server.add_jobs(added + 1..=added + ADDED, maxlen);
+            added += ADDED;
             // A loss shows in the server's counters only from the trim until the group's next read.
             // This pause gives the learner's code time to see it.
             thread::sleep(Duration::from_millis(2));
-            let length: usize = query(connection, "XLEN jobs");
             for reader in &mut *readers {
-                // The last argument is the number of the oldest entry that the stream still holds.
-                reader.read(connection, reader.rate, added + 1 - length);
+                reader.read(server, reader.rate, added);
             }
             thread::sleep(Duration::from_millis(8));
         }
@@ -161,15 +140,15 @@ fn start_incident(server: &Server, case: &str, seed: u64, last_rate: usize) -> V
         (names[2], ADDED, 0, ADDED),     // stays just ahead of the trim
         (names[3], last_rate, 0, ADDED), // starts just ahead of the trim
     ] {
-        server.query::<()>(&format!("XGROUP CREATE jobs {name} 0"));
+        server.send_quietly(&format!("XGROUP CREATE jobs {name} 0"));
         let mut reader = Reader {
             name,
             rate,
             in_hand,
-            ..Reader::default()
+            position: 0,
+            has_lost: false,
         };
-        // Nothing has been trimmed yet, so we pass 0 as the oldest entry held.
-        reader.read(&mut server.connect(), read_at_first, 0);
+        reader.read(server, read_at_first, LENGTH);
         readers.push(reader);
     }
     readers
@@ -179,7 +158,7 @@ fn start_incident(server: &Server, case: &str, seed: u64, last_rate: usize) -> V
 fn losers(readers: &[Reader]) -> BTreeSet<&str> {
     readers
         .iter()
-        .filter(|reader| reader.lost > 0)
+        .filter(|reader| reader.has_lost)
         .map(|reader| reader.name)
         .collect()
 }
@@ -223,9 +202,9 @@ fn try_losing_groups(server: &Server) {
     // This closure runs before each of the learner's commands. It returns `true` to let that
     // command through.
     let move_on = || {
-        server.query::<()>("XADD jobs 1-* n 1");
-        server.query::<()>("XREADGROUP GROUP mail worker NOACK STREAMS jobs >");
-        server.query::<()>("XTRIM jobs MAXLEN 0");
+        server.send_quietly("XADD jobs 1-* n 1");
+        server.send_quietly("XREADGROUP GROUP mail worker NOACK STREAMS jobs >");
+        server.send_quietly("XTRIM jobs MAXLEN 0");
         true
     };
     server.intercept(move_on, |connection| {
@@ -262,16 +241,12 @@ fn try_trim_during_traffic(server: &Server) {
         ("a trim among slow readers", 4),
         ("a trim among fast readers", 2),
     ] {
-        // `start_incident` shuffles the groups' names with a seed, and any seed will do here.
-        let seed = 5;
-        // The slowest group reads only half of the entries that are added in each turn.
-        let slowest_rate = ADDED / 2;
-        let mut readers = start_incident(server, case, seed, slowest_rate);
+        // Any seed will do here. The slowest group reads only half of the entries that are added.
+        let mut readers = start_incident(server, case, 5, ADDED / 2);
         for slow_reader in readers.split_off(groups) {
-            server.query::<()>(&format!("XGROUP DESTROY jobs {}", slow_reader.name));
+            server.send_quietly(&format!("XGROUP DESTROY jobs {}", slow_reader.name));
         }
-        // The stream never reaches a `MAXLEN` of a million, so only `trim` removes entries.
-        during_traffic(server, &mut readers, 1_000_000, || {
+        during_traffic(server, &mut readers, Server::NO_MAXLEN, || {
             println!("trim(connection, \"jobs\"), again and again");
             for _ in 0..100 {
                 unwrap(trim(connection, "jobs"));
@@ -282,14 +257,8 @@ fn try_trim_during_traffic(server: &Server) {
         expect!("the groups harmed" => losers(&readers), losers(&[]));
 
         unwrap(trim(connection, "jobs"));
-        // Entry number `n` has the id `n-0`, and a reader's pending entries are the last that it
-        // read. So a reader at entry 900 with 500 pending has finished every entry up to `400-0`.
-        let finished_by_all = readers
-            .iter()
-            .map(|reader| reader.position - reader.pending.len())
-            .min()
-            .unwrap();
-        let left: Vec<Value> = server.query(&format!("XRANGE jobs - {finished_by_all}-0"));
+        let finished_by_all = readers.iter().map(Reader::finished).min().unwrap();
+        let left = server.query::<Vec<Value>>(&format!("XRANGE jobs - {finished_by_all}-0"));
         // A trim with `~` is approximate, and may leave up to a hundred finished entries.
         assert!(
             left.len() <= 100,
@@ -301,7 +270,7 @@ fn try_trim_during_traffic(server: &Server) {
 
 /// A group has finished everything, and then entries arrive in the middle of a trim.
 fn try_trim_with_new_entries(server: &Server) {
-    at_every_point(|point| {
+    for point in 1.. {
         // The stream starts with one entry, `1-0`. `$` starts the group after that entry.
         server.case("entries arrive during your trim", 1);
         server.send("XGROUP CREATE jobs mail $");
@@ -309,20 +278,16 @@ fn try_trim_with_new_entries(server: &Server) {
         // learner's code carry on.
         let add_entries = || {
             println!("(before your command number {point}, 300 entries arrive)");
-            for _ in 0..300 {
-                server.query::<()>("XADD jobs 2-* n 2");
-            }
+            server.add_jobs(2..=301, Server::NO_MAXLEN);
             true
         };
         let reached = server.interrupt(point, add_entries, |connection| {
             unwrap(run!(trim(connection, "jobs")));
         });
-        if reached {
-            // `reached` means that `trim` sent at least `point` commands, so the entries were
-            // added. Their ids all start with `2-`.
-            let held: Vec<Value> = server.query("XRANGE jobs 2 +");
-            expect!("the new entries that are left" => held.len(), 300);
+        if !reached {
+            break;
         }
-        reached
-    });
+        let held: Vec<Value> = server.query("XRANGE jobs 2 +");
+        expect!("the new entries that are left" => held.len(), 300);
+    }
 }

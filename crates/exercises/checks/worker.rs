@@ -11,22 +11,21 @@ use super::{Entry, Event, Handler, JobResult, Worker, send_again};
 /// An empty list of ids.
 const NONE: [&str; 0] = [];
 
+/// The worker's `stop`. A handler sets it when the worker is idle, which happens only in `run`.
+static STOP: AtomicBool = AtomicBool::new(false);
+
 /// A handler that records what it is given, and asks the worker to stop once it is idle.
 struct Recorder<'a> {
     server: &'a Server,
-    stop: &'a AtomicBool,
     handled: Vec<String>,
     events: Vec<String>,
 }
 
-impl<'a> Recorder<'a> {
-    fn new(server: &'a Server, stop: &'a AtomicBool) -> Self {
-        Self {
-            server,
-            stop,
-            handled: Vec::new(),
-            events: Vec::new(),
-        }
+fn recorder(server: &Server) -> Recorder<'_> {
+    Recorder {
+        server,
+        handled: Vec::new(),
+        events: Vec::new(),
     }
 }
 
@@ -45,7 +44,7 @@ impl Handler for Recorder<'_> {
 
     fn notice(&mut self, event: Event) {
         match event {
-            Event::Idle => self.stop.store(true, Ordering::Relaxed),
+            Event::Idle => STOP.store(true, Ordering::Relaxed),
             Event::SetAside(id) => self.events.push(format!("SetAside {id}")),
             Event::Trimmed(id) => self.events.push(format!("Trimmed {id}")),
         }
@@ -107,9 +106,8 @@ fn crash() {
     server.case_after_reading("a crash with a batch in hand", 300, "crashed", 150);
     let mut worker = new_worker();
     worker.claim_after = Duration::ZERO;
-    let stop = &AtomicBool::new(false);
-    let handler = &mut Recorder::new(server, stop);
-    unwrap(run!(worker.run(&mut server.connect(), handler, stop)));
+    let handler = &mut recorder(server);
+    unwrap(run!(worker.run(&mut server.connect(), handler, &STOP)));
     expect!("the jobs done" => handler.handled.len(), 300);
     expect!(pending(server), NONE);
     println!("result: A worker crashed with 150 of 300 jobs in hand, and yours finished them all.");
@@ -158,8 +156,7 @@ fn try_read_new(server: &Server) {
 
 /// Gives the entries to `process`, and returns the ids of the jobs that it tried.
 fn process(server: &Server, entries: &[Entry]) -> Vec<String> {
-    let stop = AtomicBool::new(false);
-    let mut handler = Recorder::new(server, &stop);
+    let mut handler = recorder(server);
     println!("worker.process(connection, handler, entries)");
     unwrap(new_worker().process(&mut server.connect(), &mut handler, entries));
     handler.handled
@@ -202,18 +199,17 @@ fn try_set_aside(server: &Server) {
 
 /// Calls `claim_overdue` once, on a worker that claims after `seconds` and gives each job three
 /// deliveries. Returns the handler, which has recorded what happened.
-fn claim<'a>(server: &'a Server, stop: &'a AtomicBool, seconds: u64) -> Recorder<'a> {
+fn claim(server: &Server, seconds: u64) -> Recorder<'_> {
     let mut worker = new_worker();
     worker.claim_after = Duration::from_secs(seconds);
     worker.max_deliveries = 3;
-    let mut handler = Recorder::new(server, stop);
+    let mut handler = recorder(server);
     println!("claim_overdue, with claim_after {seconds} s and max_deliveries 3");
-    unwrap(worker.claim_overdue(&mut server.connect(), &mut handler, stop));
+    unwrap(worker.claim_overdue(&mut server.connect(), &mut handler, &STOP));
     handler
 }
 
 fn try_claim_overdue(server: &Server) {
-    let stop = &AtomicBool::new(false);
     // The number in `start_with_pending` is how many jobs are pending. The number in `claim` is how
     // many seconds a job must have waited before it is claimed.
     start_with_pending(server, "a job that has waited ten seconds", 1, "other");
@@ -222,26 +218,28 @@ fn try_claim_overdue(server: &Server) {
     // `expect!` prints its label, and then `claim` prints the rest of the phrase. So the learner
     // reads "the jobs done by claim_overdue, with claim_after 3600 s …". The labels below that end
     // in "by" or "of" are completed in the same way.
-    expect!("the jobs done by" => claim(server, stop, 3600).handled, NONE);
+    expect!("the jobs done by" => claim(server, 3600).handled, NONE);
 
     start_with_pending(server, "three overdue jobs", 3, "crashed");
-    expect!("the jobs done by" => claim(server, stop, 0).handled, ["1-0", "2-0", "3-0"]);
+    expect!("the jobs done by" => claim(server, 0).handled, ["1-0", "2-0", "3-0"]);
     expect!(pending(server), NONE);
 
     start_with_pending(server, "a worker that is asked to stop", 3, "crashed");
-    let jobs_done = claim(server, &AtomicBool::new(true), 0).handled.len();
+    STOP.store(true, Ordering::Relaxed);
+    let jobs_done = claim(server, 0).handled.len();
     expect!("it does at most one job" => jobs_done <= 1, true);
+    STOP.store(false, Ordering::Relaxed);
 
     // An `XAUTOCLAIM` with `COUNT 1` looks at no more than ten pending entries. Only the fifteenth
     // job is overdue here, so the worker must follow the cursor and ask again.
     start_with_pending(server, "an overdue job behind many others", 15, "other");
     // `IDLE 7200000` makes the last job look as if it had waited for two hours.
     server.send("XCLAIM jobs mail crashed 0 15-0 IDLE 7200000 JUSTID");
-    expect!("the jobs done by" => claim(server, stop, 3600).handled, ["15-0"]);
+    expect!("the jobs done by" => claim(server, 3600).handled, ["15-0"]);
 
     start_with_pending(server, "a job that was trimmed while pending", 2, "crashed");
     server.send("XTRIM jobs MAXLEN 1");
-    expect!("the events of" => claim(server, stop, 0).events, ["Trimmed 1-0"]);
+    expect!("the events of" => claim(server, 0).events, ["Trimmed 1-0"]);
 
     // A job gets three deliveries. The crashed worker had the first, so the next two claims try the
     // job, and the claim after those sets it aside.
@@ -249,9 +247,9 @@ fn try_claim_overdue(server: &Server) {
     // The test's handler fails the job whose id is stored in the key `failing`.
     server.send("SET failing 1-0");
     for _ in 0..2 {
-        expect!("the jobs tried by" => claim(server, stop, 0).handled, ["1-0"]);
+        expect!("the jobs tried by" => claim(server, 0).handled, ["1-0"]);
     }
-    let handler = claim(server, stop, 0);
+    let handler = claim(server, 0);
     expect!("the jobs tried" => handler.handled, NONE);
     expect!("the events" => handler.events, ["SetAside 1-0"]);
     expect!(pending(server), NONE);

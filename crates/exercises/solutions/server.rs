@@ -4,7 +4,7 @@
 //! replies. No task ever waits while it holds that lock.
 
 #[path = "store.rs"]
-pub(crate) mod store;
+pub mod store;
 
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
@@ -20,7 +20,7 @@ use store::commands::{GroupRead, Outcome, Store};
 use store::wire::{Command, ParseError, Reply, take_command};
 
 /// The server has no passwords, so it listens only on this machine's loopback address.
-pub(crate) const ADDRESS: &str = "127.0.0.1:6391";
+pub const ADDRESS: &str = "127.0.0.1:6391";
 
 /// How much a connection reads at a time, and how much of its replies it lets pile up.
 const BUFFER_BYTES: usize = 16 * 1024;
@@ -181,14 +181,14 @@ async fn closed(socket: &TcpStream) {
 
 /// Starts Tokio, and serves the connections of this listener for ever.
 #[tokio::main]
-pub(crate) async fn serve_on(listener: std::net::TcpListener) -> io::Result<()> {
+pub async fn serve_on(listener: std::net::TcpListener) -> io::Result<()> {
     listener.set_nonblocking(true)?;
     serve(TcpListener::from_std(listener)?).await;
     Ok(())
 }
 
 /// Listens on `ADDRESS`, and serves for ever.
-pub(crate) fn main() -> io::Result<()> {
+pub fn main() -> io::Result<()> {
     let listener = std::net::TcpListener::bind(ADDRESS)?;
     println!("listening on {ADDRESS}");
     serve_on(listener)

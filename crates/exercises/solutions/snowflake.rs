@@ -5,7 +5,7 @@ const SONY_EPOCH: u64 = 1_409_529_600_000;
 
 /// Makes an id. From the top it has a bit that stays 0, 39 bits that count ticks of 10 ms, 8 bits of
 /// sequence and 16 bits of machine. Returns `None` if a field does not fit.
-pub(crate) fn sony_compose(ms: u64, sequence: u64, machine: u64) -> Option<u64> {
+pub fn sony_compose(ms: u64, sequence: u64, machine: u64) -> Option<u64> {
     let tick = ms.checked_sub(SONY_EPOCH)? / 10;
     // A field of n bits holds the numbers below `1 << n`.
     let fits = tick < (1 << 39) && sequence < (1 << 8) && machine < (1 << 16);
@@ -26,7 +26,7 @@ fn sony_fields(id: u64) -> (u64, u64, u64) {
 }
 
 /// The id that follows `last` on the same machine. Each call of `clock` reads the time afresh.
-pub(crate) fn sony_next_id(last: u64, mut clock: impl FnMut() -> u64) -> u64 {
+pub fn sony_next_id(last: u64, mut clock: impl FnMut() -> u64) -> u64 {
     let (last_ms, sequence, machine) = sony_fields(last);
     loop {
         let now_ms = clock();
@@ -42,7 +42,7 @@ pub(crate) fn sony_next_id(last: u64, mut clock: impl FnMut() -> u64) -> u64 {
 }
 
 /// The id in base 62, written so that the texts of any two ids sort as the ids do.
-pub(crate) fn base62(id: u64) -> String {
+pub fn base62(id: u64) -> String {
     let digits: Vec<char> = ('0'..='9').chain('A'..='Z').chain('a'..='z').collect();
     let mut text = String::new();
     // The largest id has 11 digits. Every text has as many, with the highest digit first.
@@ -54,7 +54,7 @@ pub(crate) fn base62(id: u64) -> String {
 }
 
 /// The id that `base62` writes as this text, if there is one.
-pub(crate) fn from_base62(text: &str) -> Option<u64> {
+pub fn from_base62(text: &str) -> Option<u64> {
     if text.len() != 11 {
         return None;
     }

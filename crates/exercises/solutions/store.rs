@@ -3,9 +3,9 @@
 #![allow(dead_code, reason = "its modules are whole programs, used in part")]
 
 #[path = "store/commands.rs"]
-pub(crate) mod commands;
+pub mod commands;
 mod stream;
-pub(crate) mod wire;
+pub mod wire;
 
 use std::collections::BTreeMap;
 

@@ -4,34 +4,34 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 /// The id of an entry, as in lesson 1. The default, `0-0`, is below every entry's.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct EntryId {
-    pub(crate) ms: u64,
-    pub(crate) seq: u64,
+pub struct EntryId {
+    pub ms: u64,
+    pub seq: u64,
 }
 
 impl EntryId {
-    pub(crate) const MIN: Self = Self::new(0, 0);
-    pub(crate) const MAX: Self = Self::new(u64::MAX, u64::MAX);
+    pub const MIN: Self = Self::new(0, 0);
+    pub const MAX: Self = Self::new(u64::MAX, u64::MAX);
 
-    pub(crate) const fn new(ms: u64, seq: u64) -> Self {
+    pub const fn new(ms: u64, seq: u64) -> Self {
         Self { ms, seq }
     }
 
     /// The smallest id that is larger than this one.
-    pub(crate) fn next(self) -> Self {
+    pub fn next(self) -> Self {
         Self::new(self.ms, self.seq + 1)
     }
 }
 
 /// An id, and some fields, each a name and a value.
 #[derive(Debug, Clone)]
-pub(crate) struct Entry {
-    pub(crate) id: EntryId,
-    pub(crate) fields: Vec<(String, String)>,
+pub struct Entry {
+    pub id: EntryId,
+    pub fields: Vec<(String, String)>,
 }
 
 /// Where a stream keeps its entries, oldest first.
-pub(crate) trait Log: Default {
+pub trait Log: Default {
     /// Adds an entry, whose id is larger than any before it.
     fn push(&mut self, entry: Entry);
 
@@ -47,7 +47,7 @@ pub(crate) trait Log: Default {
 
 /// A log that keeps each entry as it came.
 #[derive(Default)]
-pub(crate) struct PlainLog {
+pub struct PlainLog {
     entries: VecDeque<Entry>,
 }
 
@@ -77,25 +77,25 @@ impl Log for PlainLog {
 
 /// How far a consumer group has got.
 #[derive(Default)]
-pub(crate) struct Group {
+pub struct Group {
     /// The id that it read last.
-    pub(crate) position: EntryId,
+    pub position: EntryId,
     /// The ids that it has read and not acknowledged.
     pending: BTreeSet<EntryId>,
 }
 
 /// Entries in a log of any kind, and the groups that read them.
 #[derive(Default)]
-pub(crate) struct Stream<L> {
-    pub(crate) log: L,
+pub struct Stream<L> {
+    pub log: L,
     /// The largest id ever given out. Its entry may have been trimmed.
-    pub(crate) last_id: EntryId,
-    pub(crate) groups: BTreeMap<String, Group>,
+    pub last_id: EntryId,
+    pub groups: BTreeMap<String, Group>,
 }
 
 impl<L: Log> Stream<L> {
     /// `XADD`: adds an entry when the clock reads `now_ms`, and returns its id.
-    pub(crate) fn append(&mut self, now_ms: u64, fields: Vec<(String, String)>) -> EntryId {
+    pub fn append(&mut self, now_ms: u64, fields: Vec<(String, String)>) -> EntryId {
         // Ids must always grow. If the clock stands still or steps back, `max` picks the last id
         // with its sequence raised by one.
         let id = EntryId::new(now_ms, 0).max(self.last_id.next());
@@ -105,12 +105,12 @@ impl<L: Log> Stream<L> {
     }
 
     /// `XGROUP CREATE … 0`: adds a group that has read nothing, unless it exists already.
-    pub(crate) fn create_group(&mut self, group: &str) {
+    pub fn create_group(&mut self, group: &str) {
         self.groups.entry(group.to_owned()).or_default();
     }
 
     /// `XREADGROUP … >`: gives a group up to `count` entries that are new to it.
-    pub(crate) fn read(&mut self, group: &str, count: usize) -> Vec<Entry> {
+    pub fn read(&mut self, group: &str, count: usize) -> Vec<Entry> {
         let group = self.groups.get_mut(group).expect("the group exists");
         let entries = self.log.range(group.position.next(), EntryId::MAX, count);
         for entry in &entries {
@@ -121,7 +121,7 @@ impl<L: Log> Stream<L> {
     }
 
     /// `XACK`: notes that a group has finished with an entry. Returns whether it was pending.
-    pub(crate) fn acknowledge(&mut self, group: &str, id: EntryId) -> bool {
+    pub fn acknowledge(&mut self, group: &str, id: EntryId) -> bool {
         let group = self.groups.get_mut(group).expect("the group exists");
         group.pending.remove(&id)
     }
@@ -132,14 +132,14 @@ impl<L: Log> Stream<L> {
     }
 
     /// `XTRIM MAXLEN`: keeps the newest `length` entries. Returns how many it removed.
-    pub(crate) fn trim_to_length(&mut self, length: usize) -> usize {
+    pub fn trim_to_length(&mut self, length: usize) -> usize {
         let excess = self.log.len().saturating_sub(length);
         self.log.remove_oldest(excess);
         excess
     }
 
     /// `XTRIM MINID`: removes the entries with ids below `id`. Returns how many.
-    pub(crate) fn trim_before(&mut self, id: EntryId) -> usize {
+    pub fn trim_before(&mut self, id: EntryId) -> usize {
         // The range includes an entry with exactly this id, which must stay. So we count only the
         // entries before that one.
         let oldest = self.log.range(EntryId::MIN, id, usize::MAX);
@@ -293,7 +293,7 @@ impl Block {
 
 /// A log that packs its entries whenever it has enough for a block.
 #[derive(Default)]
-pub(crate) struct PackedLog {
+pub struct PackedLog {
     blocks: VecDeque<Block>,
     /// The entries since the last block.
     newest: Vec<Entry>,

@@ -4,7 +4,7 @@
 
 #![allow(dead_code, reason = "only the server makes every kind of reply")]
 
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 
 use bytes::{Buf, BytesMut};
 
@@ -15,11 +15,11 @@ const MAX_WORD_BYTES: usize = 64 * 1024;
 const MAX_LINE_BYTES: usize = 16;
 
 /// The words of a command. Each is any bytes.
-pub(crate) type Command = Vec<Vec<u8>>;
+pub type Command = Vec<Vec<u8>>;
 
 /// Why the input does not start with a command.
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) enum ParseError {
+pub enum ParseError {
     /// More bytes may complete it.
     Incomplete,
     /// No further bytes can make it a command, for this reason.
@@ -54,7 +54,7 @@ fn take_length(bytes: &mut &[u8], marker: u8, max: usize) -> Result<usize, Parse
 
 /// Takes one whole command from the front of `input`, and leaves the rest there. If it gives an
 /// error, it takes nothing.
-pub(crate) fn take_command(input: &mut BytesMut) -> Result<Command, ParseError> {
+pub fn take_command(input: &mut BytesMut) -> Result<Command, ParseError> {
     // We move along a slice, and leave `input` alone until we know that the command is whole.
     let mut rest = &input[..];
     let mut words = Vec::new();
@@ -78,7 +78,7 @@ pub(crate) fn take_command(input: &mut BytesMut) -> Result<Command, ParseError> 
 
 /// A server's answer to a command.
 #[derive(Debug)]
-pub(crate) enum Reply {
+pub enum Reply {
     /// A short word of the server's own, such as `OK`.
     Status(&'static str),
     /// A code such as `ERR`, and a message, on one line.
@@ -92,7 +92,7 @@ pub(crate) enum Reply {
 
 impl Reply {
     /// Writes the reply as RESP.
-    pub(crate) fn write(&self, output: &mut impl Write) -> io::Result<()> {
+    pub fn write(&self, output: &mut impl Write) -> io::Result<()> {
         match self {
             Self::Status(word) => write!(output, "+{word}\r\n"),
             Self::Error(message) => write!(output, "-{message}\r\n"),
@@ -110,13 +110,11 @@ impl Reply {
     }
 }
 
-/// Replies with what your parser makes of its input. Try
-/// `printf '*1\r\n$4\r\nPING\r\n' | cargo run --bin wire`.
-fn main() -> io::Result<()> {
-    let mut bytes = Vec::new();
-    io::stdin().read_to_end(&mut bytes)?;
-    let result = take_command(&mut BytesMut::from(&bytes[..]));
-    Reply::Bulk(format!("{result:?}")).write(&mut io::stdout())
+/// Gives your parser a command and a half. This function is yours to play with.
+fn main() {
+    let mut input = BytesMut::from("*1\r\n$4\r\nPING\r\n*1\r\n$4\r\nPI");
+    println!("{:?}", take_command(&mut input));
+    println!("{:?}, with {input:?} left", take_command(&mut input));
 }
 
 #[cfg(test)]

@@ -18,9 +18,9 @@ const ORIGINAL_ID: &str = "original-id";
 
 /// An entry as the server holds it. Names and values are any bytes.
 #[derive(Debug, Clone)]
-pub(crate) struct Entry {
-    pub(crate) id: EntryId,
-    pub(crate) fields: Vec<(Vec<u8>, Vec<u8>)>,
+pub struct Entry {
+    pub id: EntryId,
+    pub fields: Vec<(Vec<u8>, Vec<u8>)>,
 }
 
 impl FromRedisValue for Entry {
@@ -31,10 +31,10 @@ impl FromRedisValue for Entry {
     }
 }
 
-pub(crate) type JobResult = Result<(), Box<dyn Error>>;
+pub type JobResult = Result<(), Box<dyn Error>>;
 
 /// The code that does the jobs.
-pub(crate) trait Handler {
+pub trait Handler {
     /// Does an entry's job. It may be given the same entry twice.
     fn handle(&mut self, entry: &Entry) -> JobResult;
 
@@ -43,7 +43,7 @@ pub(crate) trait Handler {
 }
 
 #[derive(Debug, Clone, Copy)]
-pub(crate) enum Event {
+pub enum Event {
     /// This entry failed too often, and is now in the dead-letter stream.
     SetAside(EntryId),
     /// This entry was trimmed while pending.
@@ -52,7 +52,7 @@ pub(crate) enum Event {
     Idle,
 }
 
-pub(crate) struct Worker {
+pub struct Worker {
     stream: String,
     group: String,
     /// This worker's name as a consumer.
@@ -62,13 +62,13 @@ pub(crate) struct Worker {
     /// The most entries to read at once.
     batch: u32,
     /// How long an entry stays pending before any worker may claim it.
-    pub(crate) claim_after: Duration,
+    pub claim_after: Duration,
     /// How many deliveries an entry gets before it is set aside.
     max_deliveries: u64,
 }
 
 impl Worker {
-    pub(crate) fn new(stream: &str, group: &str, name: &str) -> Self {
+    pub fn new(stream: &str, group: &str, name: &str) -> Self {
         Self {
             stream: stream.to_owned(),
             group: group.to_owned(),
@@ -81,7 +81,7 @@ impl Worker {
     }
 
     /// Gives entries to `handler` until `stop` is set.
-    pub(crate) fn run(
+    pub fn run(
         &self,
         server: &mut Connection,
         handler: &mut impl Handler,

@@ -31,8 +31,6 @@ pub struct Course {
 #[derive(Debug, Deserialize)]
 struct Common {
     mistakes: Vec<Mistake>,
-    /// For a step's `features`, the crates that a learner's manifest needs, each with its settings.
-    dependencies: HashMap<String, BTreeMap<String, String>>,
     /// Code to add to a program from release 0.2.0, where today's starter would not fit it.
     carry_over: HashMap<String, String>,
 }
@@ -71,15 +69,9 @@ impl Course {
         }
     }
 
-    /// The name of every file that a learner can be given, in the order of the steps.
+    /// The name of every file of every step, in the order of the steps. A name may come many times.
     pub fn files(&self) -> Vec<&String> {
-        let mut names = Vec::new();
-        for name in self.steps.iter().flat_map(Step::files) {
-            if !names.contains(&name) {
-                names.push(name);
-            }
-        }
-        names
+        self.steps.iter().flat_map(Step::files).collect()
     }
 
     /// The file that holds a step's test.
@@ -94,33 +86,6 @@ impl Course {
     /// If its file cannot be read.
     pub fn solution(&self, program: &str) -> Result<String> {
         read_text(&self.folder.join(format!("solutions/{program}.rs")))
-    }
-
-    /// Our version of every file that a step's test compiles.
-    ///
-    /// # Errors
-    ///
-    /// If a file cannot be read.
-    pub fn solution_files(&self, step: &Step) -> Result<Files> {
-        let mut files = Files::new();
-        for name in step.files() {
-            files.insert(name.clone(), self.solution(name)?);
-        }
-        Ok(files)
-    }
-
-    /// Returns the text to append to a learner's `Cargo.toml`: a table for each dependency that the
-    /// step needs and `manifest` does not mention.
-    pub(crate) fn missing_dependencies(&self, step: &Step, manifest: &str) -> String {
-        let mut tables = Vec::new();
-        if let Some(needed) = self.common.dependencies.get(&step.features) {
-            for (name, settings) in needed {
-                if !manifest.contains(name) {
-                    tables.push(format!("\n[dependencies.{name}]\n{settings}\n"));
-                }
-            }
-        }
-        tables.concat()
     }
 
     /// Our program as a learner gets it, with a `todo!` in each function that a step asks for.

@@ -23,7 +23,6 @@ mod project;
 mod runner;
 mod source;
 mod step;
-mod visibility;
 
 pub use course::{Course, Files};
 pub use outcome::Outcome;

@@ -15,11 +15,17 @@ const LIBRARIES: [&str; 5] = ["exercises", "bytes", "entry_id", "redis", "tokio"
 /// A `println!` in an endless loop must not fill the disk or the memory.
 const MAX_OUTPUT_BYTES: usize = 16 << 20;
 
+/// A command that runs Cargo in this folder.
+pub fn cargo(folder: &Path) -> Command {
+    let mut command = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
+    command.current_dir(folder);
+    command
+}
+
 /// Has Cargo build the crate in `folder`, and returns the options with which rustc finds that crate
 /// and the other [`LIBRARIES`].
 pub fn build_libraries(folder: &Path, features: &str) -> Result<Vec<String>> {
-    let built = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()))
-        .current_dir(folder)
+    let built = cargo(folder)
         .args(["build", "--lib", "--quiet", "--features", features])
         .arg("--message-format=json-render-diagnostics")
         .stderr(Stdio::inherit())
@@ -62,6 +68,8 @@ pub fn server_program() -> Option<String> {
 /// What a program printed, on its standard output and standard error together.
 pub struct Output {
     pub text: String,
+    /// Whether the program exited with 0.
+    pub succeeded: bool,
     /// Whether the program was stopped, because it ran for too long or printed too much.
     pub was_stopped: bool,
 }
@@ -84,17 +92,21 @@ pub fn run_with_limit(mut command: Command, limit: Duration) -> Result<Output> {
     let mut limited_reader = reader.take(MAX_OUTPUT_BYTES as u64);
     let copying = thread::spawn(move || io::copy(&mut limited_reader, &mut log_writer));
     let start = Instant::now();
-    // The copying ends when the program exits, or when its output reaches the size limit.
-    while !copying.is_finished() && start.elapsed() < limit {
-        thread::sleep(Duration::from_millis(2));
+    // The copying ends when the program closes its output, or when that reaches the size limit. In
+    // the second case the program's next write fails, which ends it.
+    let mut has_ended = false;
+    while !has_ended && start.elapsed() < limit {
+        thread::sleep(Duration::from_millis(5));
+        has_ended = copying.is_finished() && child.try_wait()?.is_some();
     }
-    let timed_out = !copying.is_finished();
+    // Killing a program that has ended does nothing.
     child.kill()?;
-    child.wait()?;
+    let status = child.wait()?;
 
     let bytes = fs::read(&log)?;
     Ok(Output {
         text: String::from_utf8_lossy(&bytes).into_owned(),
-        was_stopped: timed_out || bytes.len() == MAX_OUTPUT_BYTES,
+        succeeded: status.success(),
+        was_stopped: !has_ended || bytes.len() == MAX_OUTPUT_BYTES,
     })
 }

@@ -11,7 +11,6 @@ use fs_err as fs;
 
 use crate::course::{read_text, write_text};
 use crate::source::indent_of;
-use crate::visibility::make_public_like;
 use crate::{Course, Files, Outcome, Runner, Source, Step};
 
 /// The first line of each function that `catch-up` fills in.
@@ -39,13 +38,21 @@ impl<'a> Project<'a> {
     pub fn new(course: &'a Course, folder: &Path) -> Self {
         // Messages are shorter with a path from the current folder, where there is such a path.
         let here = env::current_dir().unwrap_or_default();
-        let folder = folder.strip_prefix(here).unwrap_or(folder).to_owned();
-        Self { course, folder }
+        let folder = folder.strip_prefix(here).unwrap_or(folder);
+        Self {
+            course,
+            // Joining the parts again gives Windows a `\` between each two.
+            folder: folder.iter().collect(),
+        }
     }
 
     /// Where a program's file is.
     pub fn path(&self, program: &str) -> PathBuf {
-        self.folder.join(format!("src/bin/{program}.rs"))
+        self.bin_folder().join(format!("{program}.rs"))
+    }
+
+    fn bin_folder(&self) -> PathBuf {
+        self.folder.join("src").join("bin")
     }
 
     /// Release 0.2.0 kept each program directly in the project's folder. Returns the path of that
@@ -77,65 +84,58 @@ impl<'a> Project<'a> {
         }
     }
 
-    /// The text of a file that another program uses as a module. `pub(crate)` is added to each item
-    /// that is public in our solution, so that the other program can use it.
-    fn module_text(&self, module: &str) -> Result<String> {
-        Ok(make_public_like(
-            &self.text(module)?,
-            &self.course.solution(module)?,
-        ))
-    }
-
     /// Every file that a step's test compiles.
     fn files(&self, step: &Step) -> Result<Files> {
         let mut files = Files::new();
-        for module in &step.modules {
-            files.insert(module.clone(), self.module_text(module)?);
+        for name in step.files() {
+            let mut text = self.text(name)?;
+            // A program can use only the public items of its modules, and a file from release 0.3.0
+            // or earlier has none. If the file is not Rust, the compiler will say so.
+            if *name != step.program
+                && let Ok(module) = Source::parse(&text)
+            {
+                text = module.made_public_like(&Source::parse(&self.course.solution(name)?)?);
+            }
+            files.insert(name.clone(), text);
         }
-        files.insert(step.program.clone(), self.text(&step.program)?);
         Ok(files)
     }
 
-    /// Creates the crate, its dependencies and the step's files, if they are missing. A step may
-    /// use the learner's earlier files as modules, and can call only their public items. So
-    /// `pub(crate)` is added wherever such a file lacks it, after a backup copy has been made.
-    /// Returns the paths of the copies.
+    /// Creates the crate, its dependencies and the step's files, if they are missing. An earlier
+    /// file that the step uses as a module may lack a `pub`. Such a file is copied, and then gains
+    /// the `pub`. Returns the paths of the copies.
     ///
     /// # Errors
     ///
     /// If a file cannot be written, or a file from release 0.2.0 is not Rust.
     pub fn create(&self, step: &Step) -> Result<Vec<PathBuf>> {
         self.create_crate(step)?;
+        let files = self.files(step)?;
         let mut copies = Vec::new();
-        for module in &step.modules {
-            let text = self.module_text(module)?;
-            create_if_missing(&self.path(module), &text)?;
-            // `text` is the learner's file with any missing `pub(crate)` added. If it differs from
-            // the file as it is now, the file must be updated.
-            if text != self.text(module)? {
-                copies.push(self.replace(module, &text)?);
+        for name in step.files() {
+            if !self.path(name).exists() || files[name] != self.text(name)? {
+                copies.extend(self.write(name, &files[name])?);
             }
         }
-        create_if_missing(&self.path(&step.program), &self.text(&step.program)?)?;
         Ok(copies)
     }
 
     fn create_crate(&self, step: &Step) -> Result<()> {
+        let ours = |name| read_text(&self.course.folder.join(name));
         let manifest_path = self.folder.join("Cargo.toml");
-        create_if_missing(
-            &manifest_path,
-            &read_text(&self.course.folder.join("project.toml"))?,
-        )?;
-        let manifest = read_text(&manifest_path)?;
-        let missing = self.course.missing_dependencies(step, &manifest);
-        if !missing.is_empty() {
-            // `missing` holds a TOML table for each dependency that the manifest lacks.
-            fs::write(manifest_path, manifest + &missing)?;
+        create_if_missing(&manifest_path, &ours("project.toml")?)?;
+        for reached in &self.course.steps[..step.number] {
+            for (name, settings) in &reached.dependencies {
+                let manifest = read_text(&manifest_path)?;
+                if !manifest.contains(name) {
+                    let longer = format!("{manifest}\n[dependencies.{name}]\n{settings}\n");
+                    fs::write(&manifest_path, longer)?;
+                }
+            }
         }
         // We copy the course's lock file, since the crate versions in it are known to work and are
         // already downloaded.
-        let lock_file = read_text(&self.course.folder.join("../../Cargo.lock"))?;
-        create_if_missing(&self.folder.join("Cargo.lock"), &lock_file)?;
+        create_if_missing(&self.folder.join("Cargo.lock"), &ours("../../Cargo.lock")?)?;
         create_if_missing(&self.folder.join(".gitignore"), "/target\n")
     }
 
@@ -157,7 +157,7 @@ impl<'a> Project<'a> {
         if let Ok(output) = fs::read_to_string(&cache_file) {
             return Ok(Outcome::Solved(output));
         }
-        let outcome = runner.run(step, &files, &self.folder.join("src/bin"))?;
+        let outcome = runner.run(step, &files, &self.bin_folder())?;
         if let Outcome::Solved(output) = &outcome {
             write_text(&cache_file, output)?;
         }
@@ -200,26 +200,15 @@ impl<'a> Project<'a> {
     pub fn catch_up(&self, step: &Step, runner: &mut Runner<'_>) -> Result<Vec<PathBuf>> {
         let mut copies = self.create(step)?;
         for program in step.files() {
-            let old_text = self.text(program)?;
             let text = self.caught_up_text(program, step, runner)?;
             // The step's own file is written even if it has not changed. That makes it the most
             // recently saved file, which is where the next command starts to look for the learner's
             // current step.
-            if *program == step.program || text != old_text {
-                if old_text == text || old_text == self.course.starter(program)? {
-                    // None of the learner's work is replaced, so there is nothing to copy.
-                    fs::write(self.path(program), text)?;
-                } else {
-                    copies.push(self.replace(program, &text)?);
-                }
+            if *program == step.program || text != self.text(program)? {
+                copies.extend(self.write(program, &text)?);
             }
         }
         Ok(copies)
-    }
-
-    /// Whether [`Self::catch_up`] has filled in this step, and the learner has left that code there.
-    pub fn holds_our_code(&self, step: &Step) -> bool {
-        self.outcome_if_unwritten(step) == Some(Outcome::Ours)
     }
 
     /// Returns the new text of the file called `program`, which is either `step`'s own program or
@@ -265,36 +254,40 @@ impl<'a> Project<'a> {
         Ok(Source::parse(&text)?.with_bodies(&our_bodies))
     }
 
-    /// Gives a program a fresh start. It first copies the learner's file, and returns the path of
-    /// the copy, or `None` if they have not begun this program.
+    /// Gives a program a fresh start. Returns the path at which the learner's work is kept, or
+    /// `None` if they have not begun this program.
     ///
     /// # Errors
     ///
     /// If a file cannot be read or written.
     pub fn reset(&self, program: &str) -> Result<Option<PathBuf>> {
-        let starter = self.course.starter(program)?;
-        if let Some(old_file) = self.file_to_carry_over(program) {
-            // A file from release 0.2.0 is never changed, so it serves as the copy.
-            create_if_missing(&self.path(program), &starter)?;
-            Ok(Some(old_file))
-        } else if self.path(program).exists() {
-            Ok(Some(self.replace(program, &starter)?))
-        } else {
-            Ok(None)
+        let old_file = self.file_to_carry_over(program);
+        if old_file.is_none() && !self.path(program).exists() {
+            return Ok(None);
         }
+        let copy = self.write(program, &self.course.starter(program)?)?;
+        // A file from release 0.2.0 is never changed, so it serves as the copy.
+        Ok(copy.or(old_file))
     }
 
-    /// Copies a program's file to a name that is free, such as `stream.saved-1.rs`, and then
-    /// replaces the file's text. Returns the path of the copy.
-    fn replace(&self, program: &str, text: &str) -> Result<PathBuf> {
-        let copy = (1..u32::MAX)
-            .map(|number| self.folder.join(format!("{program}.saved-{number}.rs")))
-            .find(|copy| !copy.exists())
-            .context("no name is left")?;
-        // Replacing the file's name with nothing leaves its folder, which may not exist yet.
-        fs::create_dir_all(copy.with_file_name(""))?;
-        fs::copy(self.path(program), &copy)?;
-        fs::write(self.path(program), text)?;
+    /// Writes a program's file. If that replaces any of the learner's work, the file is first copied
+    /// to a name that is free, such as `stream.saved-1.rs`. Returns the path of that copy.
+    fn write(&self, program: &str, text: &str) -> Result<Option<PathBuf>> {
+        let path = self.path(program);
+        // A file that cannot be read as text counts as empty here, and so is copied too.
+        let old_text = read_text(&path).unwrap_or_default();
+        let mut copy = None;
+        if path.exists() && old_text != text && old_text != self.course.starter(program)? {
+            // The module `store/commands` is copied to `store-commands.saved-1.rs`.
+            let name = program.replace('/', "-");
+            let free_path = (1..u32::MAX)
+                .map(|number| self.folder.join(format!("{name}.saved-{number}.rs")))
+                .find(|candidate| !candidate.exists())
+                .context("no name is left")?;
+            fs::copy(&path, &free_path)?;
+            copy = Some(free_path);
+        }
+        write_text(&path, text)?;
         Ok(copy)
     }
 }

@@ -1,10 +1,10 @@
 //! Compiles a program with its tests, and runs one step's test in a process of its own.
 
 use std::collections::HashMap;
+use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
-use std::{env, fs};
 
 use anyhow::Result;
 use tempfile::TempDir;
@@ -25,7 +25,7 @@ const COMPILE_LIMIT: Duration = Duration::from_secs(90);
 ///
 /// let course = Course::here()?;
 /// let step = course.find("1")?;
-/// let solution = course.solution_files(step)?;
+/// let solution = [("ids".to_owned(), course.solution("ids")?)].into();
 /// let outcome = Runner::new(&course)?.run(step, &solution, "solutions".as_ref())?;
 /// assert_eq!(outcome.status(), "solved");
 /// # Ok::<(), anyhow::Error>(())
@@ -36,17 +36,9 @@ pub struct Runner<'a> {
     scratch: TempDir,
     /// The options that give rustc the libraries, for each set of features that has been built.
     library_options: HashMap<String, Vec<String>>,
-    /// What the executable in `scratch` was compiled from. The steps of one program share it.
-    compiled: Option<Build>,
-}
-
-/// Everything that goes into an executable.
-#[derive(Debug, PartialEq)]
-struct Build {
-    program: String,
-    files: Files,
-    shown_folder: PathBuf,
-    optimised: bool,
+    /// The command and the files that made the executable in `scratch`. The steps of one program
+    /// can share that executable.
+    compiled_from: String,
 }
 
 impl<'a> Runner<'a> {
@@ -60,7 +52,7 @@ impl<'a> Runner<'a> {
             course,
             scratch: TempDir::new()?,
             library_options: HashMap::new(),
-            compiled: None,
+            compiled_from: String::new(),
         })
     }
 
@@ -71,20 +63,17 @@ impl<'a> Runner<'a> {
     ///
     /// If Cargo or rustc cannot be run. A mistake in `files` is not an error: the [`Outcome`] tells of it.
     pub fn run(&mut self, step: &Step, files: &Files, shown_folder: &Path) -> Result<Outcome> {
-        let build = Build {
-            program: step.program.clone(),
-            files: files.clone(),
-            shown_folder: shown_folder.to_owned(),
-            optimised: step.optimised,
-        };
-        // We compile only if the executable was built from other files or options. `compile`
-        // deletes the old executable even when it fails, so we clear `self.compiled` first.
-        if self.compiled.as_ref() != Some(&build) {
-            self.compiled = None;
-            if let Some(errors) = self.compile(step, &build)? {
-                return Ok(Outcome::DoesNotCompile(errors));
+        let rustc = self.compile_command(step, shown_folder)?;
+        let inputs = format!("{rustc:?} {files:?}");
+        if self.compiled_from != inputs {
+            // A compiler that fails may still damage the old executable.
+            self.compiled_from.clear();
+            self.write_files(step, files)?;
+            let output = run_with_limit(rustc, COMPILE_LIMIT)?;
+            if !output.succeeded {
+                return Ok(Outcome::DoesNotCompile(output.text));
             }
-            self.compiled = Some(build);
+            self.compiled_from = inputs;
         }
         self.run_test(step)
     }
@@ -101,6 +90,7 @@ impl<'a> Runner<'a> {
             // A learner could point `mod checks` at any file, so we empty that module.
             let mut text = text.replace("mod checks;", "mod checks {}");
             if *name == step.program {
+                // `{:?}` writes the path as a Rust string, in which Windows' `\` is escaped.
                 let checks = self.course.checks_path(step).display().to_string();
                 text = format!("{text}\n#[path = {checks:?}]\nmod graded;\n");
             }
@@ -109,39 +99,37 @@ impl<'a> Runner<'a> {
         Ok(())
     }
 
-    /// Compiles the executable. Returns `None` on success, and the compiler's errors on failure.
-    fn compile(&mut self, step: &Step, build: &Build) -> Result<Option<String>> {
+    /// The command that compiles the executable. The libraries are built first, if they must be.
+    fn compile_command(&mut self, step: &Step, shown_folder: &Path) -> Result<Command> {
         if !self.library_options.contains_key(&step.features) {
             let options = build_libraries(&self.course.folder, &step.features)?;
             self.library_options.insert(step.features.clone(), options);
         }
         let folder = self.scratch.path();
-        self.write_files(step, &build.files)?;
-        // Remove the old executable. If one exists afterwards, the compiler must have succeeded.
-        let executable = self.executable();
-        _ = fs::remove_file(&executable);
-
         let mut rustc = Command::new(env::var_os("RUSTC").unwrap_or("rustc".into()));
         rustc
             .arg(folder.join(format!("{}.rs", step.program)))
-            .args(["--test", "--edition=2024", "-Awarnings", "-o"])
-            .arg(&executable)
+            // Linking is quicker without the standard library's debugging information.
+            .args([
+                "--test",
+                "--edition=2024",
+                "-Awarnings",
+                "-Cstrip=debuginfo",
+            ])
+            .arg("-o")
+            .arg(self.executable())
             .args(&self.library_options[&step.features])
             .arg(format!(
                 "--remap-path-prefix={}={}",
                 folder.display(),
-                build.shown_folder.display()
+                shown_folder.display()
             ));
-        if build.optimised {
+        if step.optimised {
             // Optimising turns off the checks for overflow, and `debug-assertions` turns them on
             // again.
             rustc.args(["-Copt-level=1", "-Cdebug-assertions"]);
         }
-        let output = run_with_limit(rustc, COMPILE_LIMIT)?;
-        if output.was_stopped || !executable.exists() {
-            return Ok(Some(output.text));
-        }
-        Ok(None)
+        Ok(rustc)
     }
 
     /// Runs the step's test in the executable that was compiled last.

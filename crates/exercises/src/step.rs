@@ -1,5 +1,7 @@
 //! A step, as its file in `steps` describes it.
 
+use std::collections::BTreeMap;
+
 use serde::Deserialize;
 
 use crate::check::{CASE, RETURNED};
@@ -36,6 +38,10 @@ pub struct Step {
     /// The Cargo features of this crate that build the libraries which its program uses.
     #[serde(default)]
     pub features: String,
+    /// The crates that a learner's `Cargo.toml` gains here, each with the lines of its table. Later
+    /// steps get them too.
+    #[serde(default)]
+    pub dependencies: BTreeMap<String, String>,
     /// Whether its test does so much work that it must be compiled with optimisation.
     #[serde(default)]
     pub optimised: bool,

@@ -1,28 +1,34 @@
-//! Our solutions pass on whichever server `STREAM_SERVER` names.
+//! Our solutions pass their checks on whichever server `STREAM_SERVER` names.
 
-use exercises::check::{Client, Server, play_recording};
-use exercises::{Course, Runner};
+#![allow(dead_code, reason = "each module is a whole program, with a `main`")]
 
-#[test]
-#[ignore = "needs a server"]
-fn the_steps_on_a_server_pass() {
-    let course = Course::here().unwrap();
-    let mut runner = Runner::new(&course).unwrap();
-    for step in course.steps.iter().filter(|step| step.server) {
-        let outcome = runner
-            .run(step, &course.solution_files(step).unwrap(), "ours".as_ref())
-            .unwrap();
-        assert!(outcome.is_done(), "step {}: {outcome:?}", step.number);
-    }
-}
+#[path = "../solutions/once.rs"]
+mod once;
+#[path = "../solutions/watch.rs"]
+mod watch;
+#[path = "../solutions/worker.rs"]
+mod worker;
+
+use exercises::check::{Clients, Server, play_recording};
 
 #[test]
 #[ignore = "needs a server"]
-fn the_recording_is_what_a_real_server_replies() {
+fn the_recordings_are_what_a_real_server_replies() {
     let server = Server::start();
     let start = || {
         server.send("FLUSHALL");
-        Client::connect("A", server.port())
+        Clients::new(server.port)
     };
-    play_recording(start, Client::ask);
+    let commands = include_str!("../checks/recordings/commands.txt");
+    play_recording(commands, start, Clients::ask);
+    // Git on Windows may check a recording out with CRLF.
+    play_recording(
+        &commands.replace('\n', "\r\n").replace("\r\r", "\r"),
+        start,
+        Clients::ask,
+    );
+    let connections = include_str!("../checks/recordings/connections.txt");
+    play_recording(connections, start, Clients::act);
+    let waiting = include_str!("../checks/recordings/waiting.txt");
+    play_recording(waiting, start, Clients::act);
 }

@@ -1,76 +1,67 @@
-//! A client that sends any bytes to a learner's server, and plays the recording of a real one.
+//! Clients that send any bytes to a learner's server, and play the recordings of a real one.
 
+use std::collections::HashMap;
 use std::io::{self, Write};
 use std::net::{Shutdown, TcpListener, TcpStream};
 use std::thread;
 use std::time::Duration;
 
-use redis::{Cmd, Parser, Value};
+use redis::{Parser, Value};
 
+use super::server::command;
 use super::{case, compare};
 
-/// Commands, with the replies that Redis and Valkey gave to them. Its first lines give its format.
-const RECORDING: &str = include_str!("../../checks/recording.txt");
-
-/// One connection. Each method prints what it does.
+/// Any number of connections to one server. Each has a name, and is opened when it is first used.
 ///
 /// ```no_run
 /// let server = exercises::check::Server::start();
-/// let mut client = exercises::check::Client::connect("A", server.port());
-/// client.send("PING; XLEN jobs");
-/// client.expect("PONG");
-/// client.expect("0");
+/// let mut clients = exercises::check::Clients::new(server.port);
+/// assert_eq!(clients.act("A sends PING; XLEN jobs"), "PONG");
+/// assert_eq!(clients.act("A reads"), "0");
 /// ```
-#[expect(missing_debug_implementations, reason = "the parser has none")]
-pub struct Client {
-    name: &'static str,
-    socket: TcpStream,
-    parser: Parser,
+#[expect(missing_debug_implementations, reason = "a parser has none")]
+pub struct Clients {
+    port: u16,
+    connections: HashMap<String, (TcpStream, Parser)>,
 }
 
 #[expect(clippy::missing_panics_doc, reason = "a panic is how a test fails")]
-impl Client {
-    /// Connects to a port of this machine. The output calls the connection `name`.
-    pub fn connect(name: &'static str, port: u16) -> Self {
-        let socket = TcpStream::connect(("127.0.0.1", port)).expect("the server is listening");
-        socket
-            .set_read_timeout(Some(Duration::from_secs(5)))
-            .expect("the socket is open");
+impl Clients {
+    /// Clients of the server on this port of the loopback address.
+    pub fn new(port: u16) -> Self {
         Self {
-            name,
-            socket,
-            parser: Parser::new(),
+            port,
+            connections: HashMap::new(),
         }
     }
 
-    /// Sends one command, or several with `; ` between them, in a single write.
-    pub fn send(&mut self, commands: &str) {
-        // `:.100` prints only the first 100 characters, since a command may be very long.
-        println!("{} sends {commands:.100}", self.name);
+    /// Prints a line such as `A sends PING`, and does what it says. `connections.txt` lists what a
+    /// client can do. Returns the client's next reply as [`show`] writes it, or else `no reply` or
+    /// `closed`.
+    pub fn act(&mut self, line: &str) -> String {
+        // `:.120` prints only the start of a long line.
+        println!("{line:.120}");
+        let (name, action) = line.split_once(' ').expect("the line names a client");
+        let (socket, parser) = self.connections.entry(name.into()).or_insert_with(|| {
+            let socket = TcpStream::connect(("127.0.0.1", self.port)).expect("the server listens");
+            _ = socket.set_read_timeout(Some(Duration::from_secs(5)));
+            (socket, Parser::new())
+        });
+
         let mut bytes = Vec::new();
-        for command in commands.split("; ") {
-            let words: Vec<&str> = command.split(' ').collect();
-            Cmd::new().arg(words).write_packed_command(&mut bytes);
+        if let Some(commands) = action.strip_prefix("sends ") {
+            for words in commands.split("; ") {
+                command(words).write_packed_command(&mut bytes);
+            }
+        } else if let Some(text) = action.strip_prefix("writes ") {
+            bytes = text.replace(r"\r\n", "\r\n").into_bytes();
+        } else if action == "closes" {
+            _ = socket.shutdown(Shutdown::Write);
         }
-        // If the server has closed the connection, the next reply will show that.
-        _ = self.socket.write_all(&bytes);
-    }
+        // If the server has closed the connection, the read will show that.
+        _ = socket.write_all(&bytes);
 
-    /// Sends exactly these bytes, which need not be a command.
-    pub fn send_bytes(&mut self, bytes: &str) {
-        println!("{} sends the bytes {bytes:?}", self.name);
-        _ = self.socket.write_all(bytes.as_bytes());
-    }
-
-    /// Tells the server that the client will send no more. The client can still read.
-    pub fn close(&mut self) {
-        println!("{} closes its side", self.name);
-        _ = self.socket.shutdown(Shutdown::Write);
-    }
-
-    /// Waits for a reply, and returns it as [`show`] writes it, or else `no reply` or `closed`.
-    pub fn receive(&mut self) -> String {
-        match self.parser.parse_value(&self.socket) {
+        match parser.parse_value(socket) {
             Ok(reply) => show(&reply),
             Err(error) if error.is_timeout() => "no reply".to_owned(),
             Err(error) if error.is_io_error() => "closed".to_owned(),
@@ -78,16 +69,9 @@ impl Client {
         }
     }
 
-    /// Fails the test unless the next reply is `expected`, in which `…` stands for any text.
-    pub fn expect(&mut self, expected: &str) {
-        println!("{} reads", self.name);
-        expect_like(&self.receive(), expected);
-    }
-
-    /// Sends a command, and returns its reply.
+    /// Sends a command from the client `A`, and returns its reply.
     pub fn ask(&mut self, command: &str) -> String {
-        self.send(command);
-        self.receive()
+        self.act(&format!("A sends {command}"))
     }
 }
 
@@ -121,25 +105,22 @@ pub fn show(reply: &Value) -> String {
     }
 }
 
-/// Plays every case of the recording. `start` makes an empty server for each case, and `ask` gives
-/// that server's reply to a command, as [`show`] writes it.
-pub fn play_recording<S>(start: impl Fn() -> S, ask: impl Fn(&mut S, &str) -> String) {
+/// Plays every case of a file in `checks/recordings`. `start` makes an empty server for each case,
+/// and `ask` gives that server's reply to a line, as [`show`] writes it.
+pub fn play_recording<S>(text: &str, start: impl Fn() -> S, ask: impl Fn(&mut S, &str) -> String) {
     // The text before the first case explains the format.
-    for section in RECORDING.split("\n## ").skip(1) {
-        let (name, commands) = section.split_once('\n').unwrap_or_default();
+    for section in text.split("\n## ").skip(1) {
+        let (name, lines) = section.split_once('\n').unwrap_or_default();
         case(name.trim());
         let mut server = start();
         // A recorded line looks like `XLEN jobs => 0`. Any line without the arrow is skipped.
-        for (command, expected) in commands.lines().filter_map(|line| line.split_once(" => ")) {
-            expect_like(&ask(&mut server, command), expected);
+        for (request, expected) in lines.lines().filter_map(|line| line.split_once(" => ")) {
+            let reply = ask(&mut server, request);
+            if !fits(&reply, expected) {
+                // The two differ, so this prints both and fails the test.
+                compare(reply, expected);
+            }
         }
-    }
-}
-
-/// Fails the test unless `reply` fits `pattern`. `compare` is called only to report the mismatch.
-fn expect_like(reply: &str, pattern: &str) {
-    if !fits(reply, pattern) {
-        compare(reply, pattern);
     }
 }
 

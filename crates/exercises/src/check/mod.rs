@@ -20,18 +20,18 @@ mod server;
 
 use std::alloc::System;
 use std::fmt::Debug;
-use std::process::Command;
-use std::{env, panic};
+use std::panic;
+use std::time::Duration;
 
 use cap::Cap;
 pub use fastrand::Rng;
 #[cfg(feature = "server")]
 pub use {
-    client::{Client, play_recording, show, start_server},
-    proxy::at_every_point,
-    server::{Server, connect, query, unwrap},
+    client::{Clients, play_recording, show, start_server},
+    server::{Server, unwrap},
 };
 
+use crate::process::{cargo, run_with_limit};
 pub use crate::{expect, run};
 
 pub(crate) const CASE: &str = "case: ";
@@ -71,19 +71,20 @@ pub fn library_day() -> Vec<usize> {
     per_minute_of_each_hour.map(|count| [count; 60]).concat()
 }
 
-/// Runs one of the course's programs, which Cargo builds first if it must. Prints the program's
-/// output, and returns it.
-pub fn run_program(package: &str, arguments: &[&str]) -> String {
-    println!("{package} {}", arguments.join(" "));
-    let output = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()))
-        .current_dir(env!("CARGO_MANIFEST_DIR"))
-        .args(["run", "--quiet", "--package", package, "--"])
-        .args(arguments)
-        .output()
-        .unwrap_or_else(|error| fail(&format!("cannot start Cargo: {error}")));
-    let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
-    println!("{text}");
-    text
+/// Runs one of the course's programs, which Cargo builds first if it must. `words` are its package
+/// and its arguments. Prints the program's output, and returns it.
+///
+/// # Panics
+///
+/// If Cargo cannot be started.
+pub fn run_program(words: &str) -> String {
+    println!("cargo run --package {words}");
+    let mut command = cargo(env!("CARGO_MANIFEST_DIR").as_ref());
+    command.args(["run", "--quiet", "--package"]);
+    command.args(words.split(' '));
+    let output = run_with_limit(command, Duration::MAX).expect("Cargo starts");
+    println!("{}", output.text);
+    output.text
 }
 
 /// Fails the test unless the two values print the same with `{:?}`. Their types may differ, so that

@@ -10,18 +10,6 @@ use redis::{Cmd, Connection, FromRedisValue, Parser};
 
 use super::server::{Server, connect};
 
-/// Calls `test` with 1, 2, 3 and so on, until it returns `false`. Use it to [interrupt] some code
-/// before each of its commands in turn: the number says before which command to interrupt, and
-/// `test` returns `false` once the code has no command with that number.
-///
-/// [interrupt]: Server::interrupt
-pub fn at_every_point(mut test: impl FnMut(usize) -> bool) {
-    let mut point = 1;
-    while test(point) {
-        point += 1;
-    }
-}
-
 #[expect(clippy::missing_panics_doc, reason = "a panic is how a test fails")]
 impl Server {
     /// Runs `client`, and calls `before_each` before each of its commands reaches the server. If
@@ -34,13 +22,14 @@ impl Server {
         let listener = TcpListener::bind("127.0.0.1:0").expect("a port is free");
         let address = listener.local_addr().expect("the listener has an address");
         thread::scope(|scope| {
-            scope.spawn(|| forward(&listener, self.port(), before_each));
-            client(&mut connect(&format!("redis://{address}")));
+            scope.spawn(|| forward(&listener, self.port, before_each));
+            client(&mut connect(address.port()));
         });
     }
 
     /// Like [`intercept`](Self::intercept), but calls `action` only before the client's command
-    /// number `point`. Returns whether the client sent that many commands.
+    /// number `point`. Returns whether the client sent that many commands. To try every moment, call
+    /// this with 1, 2, 3 and so on, until it returns `false`.
     pub fn interrupt(
         &self,
         point: usize,

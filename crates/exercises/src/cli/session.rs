@@ -14,6 +14,9 @@ use super::text;
 /// nothing, and it works with any editor and file system.
 const POLL_INTERVAL: Duration = Duration::from_millis(100);
 const WATCHING: &str = "Watching. Save to check again, or press Ctrl-C.";
+const CAUGHT_UP: &str = "\
+Any unsolved step that this one builds on now holds our code.
+`cargo xtask exercise list` shows which.";
 const ALL_DONE: &str = "No step is left. You have reached the end of the path.";
 
 pub struct Session<'a> {
@@ -100,12 +103,7 @@ impl<'a> Session<'a> {
             text += &text::carried_over(&old_file);
         }
         let copies = self.project.create(step)?;
-        if !copies.is_empty() {
-            text += &text::copied(
-                "It uses your earlier files, which have gained some `pub(crate)`",
-                &copies,
-            );
-        }
+        text += &text::copied("This step needs `pub` in your earlier files", &copies);
         text += "\n";
 
         for &number in &step.needs {
@@ -138,46 +136,26 @@ impl<'a> Session<'a> {
         Ok(String::new())
     }
 
-    /// Fills in our code for the steps that `step` builds on, names those steps, and reports on `step`.
+    /// Fills in our code for the steps that `step` builds on, and reports on `step`.
     pub fn catch_up(&mut self, step: &Step) -> Result<String> {
         let copies = self.project.catch_up(step, &mut self.runner)?;
-        let mut lines = Vec::new();
-        for earlier in &self.course.steps[..step.number - 1] {
-            let is_used = step.files().any(|name| *name == earlier.program);
-            if is_used && self.project.holds_our_code(earlier) {
-                lines.push(format!(
-                    "Step {}, in {}.rs, holds our code.\n",
-                    earlier.number, earlier.program
-                ));
-            }
-        }
-        if !copies.is_empty() {
-            lines.push(text::copied("Code that you had begun has changed", &copies));
-        }
-        if lines.is_empty() {
-            lines.push("There is nothing to fill in.\n".to_owned());
-        }
-        Ok(lines.concat() + "\n" + &self.report_on(step)?.text)
+        let notice = text::copied("Code that you had begun has changed", &copies);
+        let report = self.report_on(step)?.text;
+        Ok(format!("{CAUGHT_UP}\n{notice}\n{report}"))
     }
 
     /// Starts these programs again, and says where the learner's files are kept.
     pub fn reset(&self, programs: &[&String]) -> Result<String> {
-        let mut lines = Vec::new();
-        // The search for the current step starts at the most recently saved file. So we reset the
-        // programs in reverse order, which leaves the first program as the newest file. Each
-        // message is inserted at the front, so the messages still come out in the original order.
+        let mut copies = Vec::new();
+        // The search for the current step starts at the file that was saved last. So we reset the
+        // first program last.
         for program in programs.iter().rev() {
-            if let Some(copy) = self.project.reset(program)? {
-                lines.insert(
-                    0,
-                    text::copied(&format!("{program}.rs starts again"), &[copy]),
-                );
-            }
+            copies.extend(self.project.reset(program)?);
         }
-        if lines.is_empty() {
+        if copies.is_empty() {
             return Ok("You have not begun, so there is nothing to start again.\n".to_owned());
         }
-        Ok(lines.concat())
+        Ok(text::copied("You can start again", &copies))
     }
 
     /// Reports after every save, and returns only on an error. Once the chosen step is solved, it

@@ -46,10 +46,13 @@ pub fn carried_over(old_file: &Path) -> String {
     )
 }
 
-/// Says what has changed in the learner's files, and where the copies from before are.
+/// Says why the learner's files have changed, and where each is kept as it was.
 pub fn copied(change: &str, copies: &[PathBuf]) -> String {
-    let paths: Vec<_> = copies.iter().map(|copy| copy.to_string_lossy()).collect();
-    format!("{change}. Yours is kept in {}\n", paths.join(" and\n    "))
+    let mut text = String::new();
+    for copy in copies {
+        _ = writeln!(text, "{change}. Yours is kept in {}", copy.display());
+    }
+    text
 }
 
 pub fn task(step: &Step) -> String {

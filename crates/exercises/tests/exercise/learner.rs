@@ -8,18 +8,19 @@ use std::process::{Command, Stdio};
 use exercises::Course;
 use tempfile::TempDir;
 
-/// A project of its own, beside the real one.
+/// A project of its own, beside the real one. Its folder's name has an accent and a space.
 struct Learner(TempDir);
 
 impl Learner {
     fn new() -> Self {
         let folder = Course::here().unwrap().folder;
-        Self(TempDir::with_prefix_in(".test-", folder).unwrap())
+        Self(TempDir::with_prefix_in(".test-é ", folder).unwrap())
     }
 
     fn command(&self, words: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_exercise"));
-        command.args(words.split_whitespace());
+        // In `words`, a `~` stands for a space that is part of an argument.
+        command.args(words.split_whitespace().map(|word| word.replace('~', " ")));
         command.arg("--project").arg(self.0.path());
         command
     }
@@ -29,6 +30,8 @@ impl Learner {
     fn sees(&self, words: &str, code: i32, expected: &[&str]) -> String {
         let output = self.command(words).output().unwrap();
         let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+        // Windows prints its paths with `\`.
+        let text = text.replace('\\', "/");
         assert!(expected.iter().all(|part| text.contains(part)), "{text}");
         assert_eq!(output.status.code(), Some(code), "{text}");
         text
@@ -106,7 +109,7 @@ fn a_broken_answer_is_explained_and_harms_no_other_file() {
 #[ignore = "runs the compiler"]
 fn catching_up_keeps_the_learners_work_and_is_not_solving() {
     let learner = Learner::new();
-    let filled_in = ["Step 8, in stream.rs,", "Step 9, in stream.rs,", "Step 10:"];
+    let filled_in = ["holds our code", "Step 10:"];
     assert!(!learner.sees("catch-up 10", 0, &filled_in).contains("saved"));
     learner.lists(&["8,4,our code", "9,4,our code", "10,4,not started"]);
     learner.sees("8", 1, &["This is our code"]);
@@ -138,12 +141,14 @@ fn a_reset_keeps_a_copy_and_touches_no_other_program() {
     assert_eq!(read("day.saved-1.rs"), "my day");
     assert_eq!(read("src/bin/day.rs"), starter);
     assert_eq!(read("src/bin/ids.rs"), "my ids");
-    learner.sees("reset day", 0, &["day.saved-2.rs"]);
+    learner.sees("reset day", 0, &["nothing to start again"]);
+    // Windows PowerShell saves text as UTF-16, which is no Rust file, but is still the learner's.
+    fs::write(learner.file("day"), b"\xff\xfem\0e\0").unwrap();
 
     learner.sees(
         "reset --all",
         0,
-        &["ids.saved-1.rs", "day.saved-3.rs", "stream.rs starts"],
+        &["ids.saved-1.rs", "day.saved-2.rs", "/stream.rs"],
     );
     assert_eq!(read("ids.saved-1.rs"), "my ids");
     assert_eq!(read("stream.rs"), "from 0.2.0");
@@ -201,7 +206,8 @@ fn files_from_release_0_2_are_kept_and_still_count() {
     learner.writes("worker", 17, "Ok(0)");
     learner.lists(&["2,1,failing", "3,2,failing", "7,3,failing", "17,6,failing"]);
     // So does the closing project.
-    learner.sees("catch-up 26", 0, &["Step 22, in wire.rs,", "Step 26:"]);
+    learner.sees("catch-up 26", 0, &["Step 26:"]);
+    learner.sees("22", 1, &["This is our code"]);
     learner.writes("system", 26, "Ok(())");
     learner.sees("26", 1, &["exactly `count` entries"]);
 }
@@ -211,8 +217,11 @@ fn files_from_release_0_2_are_kept_and_still_count() {
 #[ignore = "needs a server"]
 fn files_from_release_0_3_still_count_and_serve_the_closing_project() {
     let learner = Learner::new();
-    let sample =
-        |name: &str| fs::read_to_string(format!("tests/samples/project-2/{name}.txt")).unwrap();
+    // Git on Windows may have checked the samples out with CRLF.
+    let sample = |name: &str| {
+        let text = fs::read_to_string(format!("tests/samples/project-2/{name}.txt"));
+        text.unwrap().replace("\r\n", "\n")
+    };
     let read = |name: &str| fs::read_to_string(learner.0.path().join(name)).unwrap();
     fs::create_dir_all(learner.0.path().join("src/bin")).unwrap();
     fs::write(learner.0.path().join("Cargo.toml"), sample("Cargo")).unwrap();
@@ -233,7 +242,7 @@ fn files_from_release_0_3_still_count_and_serve_the_closing_project() {
     );
     assert_eq!(read("stream.saved-1.rs"), sample("stream"));
     assert_eq!(
-        read("src/bin/stream.rs").replace("pub(crate) ", ""),
+        read("src/bin/stream.rs").replace("pub ", ""),
         sample("stream")
     );
     assert!(!learner.sees("23", 1, &[]).contains("saved"));
@@ -261,7 +270,7 @@ fn a_class_is_graded_whatever_its_files_do() {
     let folders = class
         .each_ref()
         .map(|learner| learner.0.path().file_name().unwrap());
-    let folders = folders.map(|name| name.to_str().unwrap());
+    let folders = folders.map(|name| name.to_str().unwrap().replace(' ', "~"));
     let grade = format!("grade {}", folders.join(" "));
     let faults = [
         "15 hangs",
@@ -296,8 +305,11 @@ fn the_project_is_an_ordinary_crate() {
         learner.sees(&step.number.to_string(), 1, &[]);
     }
     let mut cargo = Command::new(env!("CARGO"));
-    cargo.args(["check", "--all-targets", "--target-dir"]);
-    cargo.arg(course.folder.join("../../target/project"));
+    cargo.args(["check", "--all-targets", "--quiet"]);
+    // With the workspace's profiles and folder, Cargo can reuse the macros that it has built there.
+    let root = course.folder.join("../..");
+    cargo.arg("--config").arg(root.join("Cargo.toml"));
+    cargo.arg("--target-dir").arg(root.join("target"));
     let status = cargo.current_dir(learner.0.path()).status();
     assert!(status.unwrap().success());
 }
