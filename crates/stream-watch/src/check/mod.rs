@@ -74,6 +74,12 @@ impl Watcher {
         }
     }
 
+    /// Stops checks from counting backlogs entry by entry, for a caller that has no use for them.
+    #[cfg(feature = "cli")]
+    pub(crate) fn skip_counting(&mut self) {
+        self.streams.skips_counting = true;
+    }
+
     /// Looks at every stream, and reports on it and on all that was seen since the last check.
     ///
     /// # Errors

@@ -37,6 +37,8 @@ enum Depth {
 pub struct Streams {
     pub options: CheckOptions,
     pub by_key: BTreeMap<Name, Watched>,
+    /// Whether a full look leaves a backlog uncounted, if the server has no counter for it.
+    pub skips_counting: bool,
     /// What each node has said of itself, by its address.
     nodes: HashMap<String, ServerLook>,
 }
@@ -159,8 +161,10 @@ impl Streams {
         match depth {
             Depth::Full => {
                 looks::add_pending(asker, &mut drafts, Some(self.options.warn_after))?;
-                // The closure picks the groups whose entries may be counted: here, all of them.
-                looks::add_counts(asker, &mut drafts, |_, _| true)?;
+                if !self.skips_counting {
+                    // The closure picks the groups whose entries may be counted: here, all of them.
+                    looks::add_counts(asker, &mut drafts, |_, _| true)?;
+                }
             }
             Depth::Quick => {
                 looks::add_pending(asker, &mut drafts, None)?;

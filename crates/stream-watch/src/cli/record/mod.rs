@@ -53,6 +53,10 @@ struct Recorder {
 
 pub fn run(args: &Record, worst: &mut Status) -> anyhow::Result<()> {
     let mut session = Session::new(&args.target, CheckOptions::default())?;
+    if args.until.is_none() {
+        // Only a group's rate depends on its backlog, and a single look cannot measure a rate.
+        session.watcher.skip_counting();
+    }
     let mut recorder = Recorder {
         folder: Folder::open(&args.out)?,
         server: match session.address.database() {
@@ -82,7 +86,10 @@ pub fn run(args: &Record, worst: &mut Status) -> anyhow::Result<()> {
         Ok(())
     })?;
 
-    recorder.save()?;
+    // The first look is always saved, but later ones may not have been.
+    if args.until.is_some() {
+        recorder.save()?;
+    }
     for files in recorder.streams.values() {
         files.write_summary(&mut io::stdout())?;
     }
