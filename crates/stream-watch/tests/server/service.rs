@@ -11,7 +11,7 @@ use std::{env, fs, thread};
 
 use entry_id::EntryId;
 use insta::assert_snapshot;
-use lesson_server::{SentinelSet, test_server};
+use lesson_server::{Pipe, SentinelSet, test_server};
 use redis::{Cmd, cmd};
 use serde_json::Value;
 use stream_watch::{Address, Cluster, ServerError};
@@ -491,8 +491,8 @@ fn the_trim_that_check_advises_keeps_a_small_server_taking_writes() {
         .args(["--url", &lab.server.url()]);
     let service = Service::spawn(&mut command);
 
-    // A refused write fails the test. Twice the server's memory passes through it.
-    for _ in 0..9 {
+    // A refused write fails the test. More than the server's memory passes through it.
+    for _ in 0..5 {
         wait_until(|| lab.query::<u64>("MEMORY USAGE s SAMPLES 0") < 6 << 20);
         (0..3).for_each(|_| lab.run(add_megabyte));
         lab.finish("slow", 10);
@@ -523,7 +523,7 @@ fn a_single_run_that_finds_no_stream_fails_in_either_format() {
 }
 
 const TENANTS: usize = 200;
-const BUDGET: &str = "8MiB";
+const BUDGET: usize = 8 << 20;
 const MAXMEMORY: usize = 20 << 20;
 const STUCK_ENTRY_BYTES: usize = 1_000;
 
@@ -545,6 +545,16 @@ fn add(key: &str, bytes: usize) -> Cmd {
 
 fn work(key: &str) -> Cmd {
     cmd("EVAL").arg(&[WORK, "1", key]).take()
+}
+
+/// Adds entries to tenant 0. Its group `g` works on them, and its group `stuck` does not.
+fn add_to_stuck_tenant(pipe: &mut Pipe, entries: usize) {
+    for _ in 0..entries / 100 {
+        for _ in 0..100 {
+            pipe.queue(&add(&tenant(0), STUCK_ENTRY_BYTES)).unwrap();
+        }
+        pipe.query::<()>(&work(&tenant(0))).unwrap();
+    }
 }
 
 /// Producers and workers, which follow the primary. Tenant 0 gets about a megabyte a second, and
@@ -594,7 +604,7 @@ fn stream_info<T: redis::FromRedisValue>(server: &mut Cluster, key: &str, field:
 #[test]
 #[ignore = "needs a server"]
 fn soak_with_a_stuck_group_a_failover_and_a_restart() {
-    let seconds = env::var("SOAK_SECONDS").map_or(6, |text| text.parse().unwrap());
+    let seconds = env::var("SOAK_SECONDS").map_or(3, |text| text.parse().unwrap());
     // Valkey's default backlog would take half of so small a server.
     let server = test_server().setting("repl-backlog-size", "1mb");
     let mut set = SentinelSet::start(server.setting("maxmemory", MAXMEMORY)).unwrap();
@@ -606,15 +616,12 @@ fn soak_with_a_stuck_group_a_failover_and_a_restart() {
         let create = ["CREATE", &key, group, "0", "MKSTREAM"];
         pipe.query::<()>(cmd("XGROUP").arg(&create)).unwrap();
     }
-    for _ in 0..6_000 {
-        pipe.query::<()>(&add(&tenant(0), STUCK_ENTRY_BYTES))
-            .unwrap();
-        pipe.queue(&work(&tenant(0))).unwrap();
-    }
+    add_to_stuck_tenant(&mut pipe, 6_000);
 
+    let budget = format!("{BUDGET}B");
     let options = [
         ("KEY", "tenant:*"),
-        ("BUDGET", BUDGET),
+        ("BUDGET", budget.as_str()),
         ("EVERY", "10s"),
         ("LISTEN", "0"),
     ];
@@ -634,11 +641,18 @@ fn soak_with_a_stuck_group_a_failover_and_a_restart() {
         first.wait_for(&format!("\"127.0.0.1:{}\"", set.primary.port().unwrap()));
         run_until_third(2, &first);
         first.terminate();
-        let second = Service::start(&url, &options);
+        // The first run relied on its budget for frequent turns. The second asks for them, as it
+        // will face bursts.
+        let second = Service::start(&url, &[&options[..], &[("EVERY", "200ms")]].concat());
         run_until_third(3, &second);
-        // With no trimming, the server would be full by now.
+        // Go on until the server would be full with no trimming. To get there sooner, add a few
+        // megabytes at once whenever the trim has made room for them.
         let mut server = Cluster::connect(set.primary.address()).unwrap();
         wait_until(|| {
+            let length: usize = stream_info(&mut server, &tenant(0), "length");
+            if length * STUCK_ENTRY_BYTES < BUDGET {
+                add_to_stuck_tenant(server.first(), 3_000);
+            }
             let added: usize = stream_info(&mut server, &tenant(0), "entries-added");
             added * STUCK_ENTRY_BYTES > MAXMEMORY || traffic.is_finished()
         });

@@ -218,13 +218,16 @@ impl Model {
             let delivered = &ids[..usize::try_from(read).unwrap()];
             let one_in = [1, 10, 100, 10_000][usize::try_from(below(4)).unwrap()];
             let mut pending = BTreeSet::new();
+            // No entry has the id 0-0. It keeps the command valid if nothing else is added.
+            let mut acknowledge = vec![format!("XACK {key} {name} 0-0")];
             for &id in delivered {
                 if below(one_in) == 0 {
                     pending.insert(id);
                 } else {
-                    commands.push(format!("XACK {key} {name} {id}"));
+                    acknowledge.push(id.to_string());
                 }
             }
+            commands.push(acknowledge.join(" "));
             let position = *delivered.last().unwrap();
             model
                 .groups
