@@ -134,9 +134,9 @@ impl Recording {
     /// Works out where the new entries begin.
     fn arrivals(&self, stream: &Counters) -> Arrivals {
         let Some(cursor) = self.cursor else {
-            // If most entries have been deleted, the few between the holes would understate the
-            // traffic. The recording then begins after the last hole.
-            let after = if stream.removed() > stream.length {
+            // Entries that were deleted leave holes, where the traffic would be understated. So the
+            // recording begins after the last hole, unless under 1% of the entries can be missing.
+            let after = if stream.removed() > stream.length / 100 {
                 stream.max_deleted
             } else {
                 EntryId::MIN

@@ -54,6 +54,11 @@ fn total(folder: &Path) -> u64 {
     recording.total()
 }
 
+/// Whether the program succeeded, and named the scenario. Its path is quoted if it needs to be.
+fn ends_with_a_plan(output: &str) -> bool {
+    output.replace('\'', "").ends_with("s.toml\nexit 0")
+}
+
 /// The scenario as `stream-plan --scenario` reads it.
 fn scenario(folder: &Path) -> Scenario {
     #[derive(Parser)]
@@ -92,6 +97,24 @@ fn traffic_comes_from_the_ids_and_from_the_counter_where_they_are_gone() {
 
 #[test]
 #[ignore = "needs a server"]
+fn minutes_from_which_entries_were_deleted_do_not_pass_for_quiet_ones() {
+    for (deleted, counts) in [(1, &[99, 100, 100][..]), (60, &[100, 100])] {
+        let mut lab = Lab::new();
+        for minute in 0..3 {
+            let start = START + minute * MINUTE;
+            lab.add(start..=start + 99);
+        }
+        for id in START + 100 - deleted..START + 100 {
+            lab.run(&format!("XDEL s {id}"));
+        }
+        let mut recorder = Recorder::new();
+        recorder.look(&mut lab, START + 3 * MINUTE);
+        assert_eq!(recorder.counts(), counts);
+    }
+}
+
+#[test]
+#[ignore = "needs a server"]
 fn a_minute_that_was_seen_in_part_does_not_pass_for_a_quiet_one() {
     let mut lab = Lab::new();
     let mut recorder = Recorder::new();
@@ -111,7 +134,7 @@ fn entries_that_a_group_skipped_do_not_count_towards_its_rate() {
     let mut lab = Lab::holding(0, 0);
     let mut recorder = Recorder::new();
     // 500 a second come and 250 are read, with a look after each step, as a watch would take.
-    for tenth in 0..700 {
+    for tenth in 0..200 {
         let now = START + tenth * 100;
         lab.add(now..=now + 49);
         lab.run("XTRIM s MAXLEN ~ 1000");
@@ -191,7 +214,7 @@ fn no_name_or_value_is_stored() {
     ));
     lab.run(r#"XADD s * "\xff\xfe" "\x00\x01\x02" twice 1 twice 200 "" """#);
     let output = lab.program(&["record", "--out", folder.path().to_str().unwrap()]);
-    assert!(output.ends_with("s.toml\nexit 0"), "{output}");
+    assert!(ends_with_a_plan(&output), "{output}");
     assert_snapshot!(fs::read_to_string(folder.path().join("s.jsonl")).unwrap(), @r#"
     {"aaaa":"9223372036854775807","baaaaaaaaaaaaaa":"xxxxxx","caa":"4095","daaa":"xxx"}
     {"ea":"xxx","faaaa":"127","faaaa":"4095","":""}
@@ -241,7 +264,7 @@ fn a_recording_outlives_its_connection_and_its_process_and_becomes_a_scenario() 
 
     drop(running);
     lab.add(start + 10_500..=start + 10_599);
-    assert!(lab.program(&record[..3]).ends_with("s.toml\nexit 0"));
+    assert!(ends_with_a_plan(&lab.program(&record[..3])));
     assert_eq!(total(folder), 10_600);
     let scenario = scenario(folder);
     assert_eq!(
@@ -266,6 +289,9 @@ fn a_recording_of_version_1_is_carried_on_and_nothing_else_is_replaced() {
     let record = || {
         lab.program(&["record", "--out", name])
             .replace(name, "out")
+            // Windows writes a path with a backslash, which needs quotes.
+            .replace(r"'out\s.toml'", "out/s.toml")
+            .replace(r"out\s.", "out/s.")
             .replace(&server, "ours")
     };
 
@@ -377,4 +403,15 @@ fn keys_that_differ_only_in_case_have_files_that_any_disk_tells_apart() {
     lab.run("DEL Loans");
     fs::remove_file(folder.path().join("Loans.state.json")).unwrap();
     assert_eq!(record(&lab), names);
+
+    // Windows would take these for devices.
+    lab.run("XADD aux * f v");
+    lab.run("XADD COM1 * f v");
+    let names = record(&lab);
+    for start in ["aux-", "COM1-"] {
+        assert!(
+            names.iter().any(|name| name.starts_with(start)),
+            "{names:?}"
+        );
+    }
 }

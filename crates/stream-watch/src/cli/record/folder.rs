@@ -11,6 +11,10 @@ use crate::Name;
 /// The most bytes of a key that go into the name of a file.
 const LONGEST_STEM: usize = 100;
 
+/// Windows takes these names for devices, even with an ending such as `.toml`. It does the same with
+/// names such as `com1` and `lpt1`.
+const DEVICES: [&str; 4] = ["aux", "con", "nul", "prn"];
+
 /// A folder of recordings. A *stem* is the name that one stream's files share, before their endings.
 pub struct Folder {
     pub path: PathBuf,
@@ -26,6 +30,11 @@ impl Folder {
             stems: BTreeSet::new(),
             lower_case_stems: BTreeSet::new(),
         };
+        folder.lower_case_stems.extend(DEVICES.map(String::from));
+        for digit in 0..=9 {
+            folder.lower_case_stems.insert(format!("com{digit}"));
+            folder.lower_case_stems.insert(format!("lpt{digit}"));
+        }
         if path.is_dir() {
             let cannot_read = || format!("cannot read the folder `{}`", path.display());
             for file in fs::read_dir(path).with_context(cannot_read)? {
@@ -50,7 +59,8 @@ impl Folder {
         let with_checksum = format!("{plain}-{:08x}", crc32fast::hash(key.as_bytes()));
 
         let is_exact = !plain.is_empty() && plain.as_bytes() == key.as_bytes();
-        // The plain name is taken if another key's stem differs from it only in case.
+        // The plain name is taken if another key's stem differs from it only in case, or if it
+        // is a device's name.
         let is_taken =
             self.lower_case_stems.contains(&plain.to_lowercase()) && !self.stems.contains(&plain);
         // A key whose files already have a checksum keeps it, even if the plain name is now free.
