@@ -101,12 +101,16 @@ impl Snowflake {
 pub fn read_number(text: &str) -> Option<u128> {
     // This fails unless there are exactly eleven bytes.
     let digits: &[u8; WIDTH] = text.as_bytes().try_into().ok()?;
+    // Ten digits always fit in a `u64`. Multiplying a `u128` is slower, so we use one only for the
+    // last digit.
+    let [first_ten @ .., last] = digits;
     let mut number = 0;
-    for &digit in digits {
+    for &digit in first_ten {
         let value = VALUES[usize::from(digit)]?;
-        number = number * 62 + u128::from(value);
+        number = number * 62 + u64::from(value);
     }
-    Some(number)
+    let value = VALUES[usize::from(*last)]?;
+    Some(u128::from(number) * 62 + u128::from(value))
 }
 
 impl fmt::Display for Base62 {
