@@ -300,10 +300,9 @@ fn a_bad_option_is_named_with_its_cause() {
         "compose --at 2090-01-01 --layout discord --brand MSG",
         "mint --node 1 --layout mastodon",
         "mint --node 1 --brand JOBS",
-        "mint --node 1 --url unix:///nowhere",
-        "mint --url unix:///nowhere --node-range 9-1",
-        "mint --url unix:///nowhere --node-range 512-1024",
-        "mint --url unix:///nowhere?pass=secret",
+        "mint --node 1 --url redis://127.0.0.1:1",
+        "mint --url redis://127.0.0.1:1 --node-range 9-1",
+        "mint --url redis://127.0.0.1:1 --node-range 512-1024",
         "decode -5",
         "decode --layout twitter <@175928847299117063>",
         "range --from 2024-06-01 --to 2024-06-01",
@@ -321,7 +320,6 @@ fn a_bad_option_is_named_with_its_cause() {
     error: the argument '--node <N>' cannot be used with '--url <URL>'
     error: there is no node from 9 to 1: give the lower number first
     error: node 1024 is out of range: its 10 bits hold 0 to 1023
-    error: cannot lease a node: cannot connect to /nowhere: No such file or directory (os error 2)
     argument 1: `-5` is out of range: an id is a number from 0 to 2^64 - 1
     argument 1: this is a discord id, but --layout is twitter
     error: the period is empty: --to 2024-06-01T00:00:00.000Z is not included, so it must lie after --from 2024-06-01T00:00:00.000Z
@@ -329,6 +327,13 @@ fn a_bad_option_is_named_with_its_cause() {
     error: invalid value '-1' for '--from <TIME>': `1` is not a length of time with a unit, such as 90m, 1h or 2d
     error: invalid value '-100y' for '--from <TIME>': that is out of range: a timestamp counts milliseconds from 1970
     ");
+}
+
+#[test]
+#[cfg(unix)]
+fn mint_names_a_missing_socket_without_its_password() {
+    let mut mint = snowflake("mint --url unix:///nowhere?pass=secret");
+    assert_snapshot!(stderr(&mint.assert().failure().stdout("")), @"error: cannot lease a node: cannot connect to /nowhere: No such file or directory (os error 2)");
 }
 
 #[test]
