@@ -23,14 +23,6 @@ fn id(after_noon_ms: u64, node: u64, sequence: u64) -> Result<Snowflake, RangeEr
 }
 
 fn main() -> Result<(), RangeError> {
-    show_limits_of_fields();
-    show_limits_of_order()?;
-    show_limits_of_numbers()?;
-    show_limits_of_text();
-    Ok(())
-}
-
-fn show_limits_of_fields() {
     println!("1. A 42nd bit of time is the sign bit");
     // The time field has 41 bits. Adding 1 to the largest id carries into the bit above them.
     let past_the_largest = LAYOUT.max_id().get() + 1;
@@ -44,9 +36,7 @@ fn show_limits_of_fields() {
     let too_large = LAYOUT.ids_per_tick();
     let mask = too_large - 1;
     println!("   sequence {too_large} & {mask:#X} = {}", too_large & mask);
-}
 
-fn show_limits_of_order() -> Result<(), RangeError> {
     println!("3. The node breaks a tie before the sequence does");
     let node_decides = id(0, 7, 4095)? < id(0, 8, 0)?;
     println!("   (node 7, sequence 4095) < (node 8, sequence 0): {node_decides}");
@@ -61,10 +51,7 @@ fn show_limits_of_order() -> Result<(), RangeError> {
         "   made {later_ms} ms later on a clock {slow_ms} ms slow, and larger: {}",
         second > first
     );
-    Ok(())
-}
 
-fn show_limits_of_numbers() -> Result<(), RangeError> {
     println!("5. A double cannot hold an id");
     let a = id(0, 7, 0)?.get();
     let b = id(0, 7, 1)?.get();
@@ -84,10 +71,7 @@ fn show_limits_of_numbers() -> Result<(), RangeError> {
     }
     print!("   {count} ids, one a millisecond: id % 16 uses shards {plain_shards:?}; ");
     println!("a hash uses {} shards", hashed_shards.len());
-    Ok(())
-}
 
-fn show_limits_of_text() {
     println!("7. Base62 sorts by bytes, not as a dictionary does");
     // In Base62, 35 is the digit `Z` and 36 is the digit `a`.
     let low = Snowflake::new(35).to_base62().to_string();
@@ -95,4 +79,5 @@ fn show_limits_of_text() {
     let by_bytes = low < high;
     let ignoring_case = low.to_lowercase() < high.to_lowercase();
     println!("   {low} < {high}: by bytes {by_bytes}, ignoring case {ignoring_case}");
+    Ok(())
 }

@@ -4,7 +4,7 @@
 use std::io::{self, IsTerminal, Write};
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
-use std::sync::mpsc::{self, Receiver, SyncSender, TrySendError};
+use std::sync::mpsc::{self, SyncSender, TrySendError};
 use std::thread;
 
 use anyhow::{Context, Result};
@@ -50,28 +50,23 @@ fn parse_range(text: &str) -> Result<RangeInclusive<u64>> {
 
 /// Mints the ids on this thread, and prints them on another.
 pub fn run(options: &Options) -> Result<()> {
-    let (to_printer, batches) = mpsc::sync_channel(BACKLOG);
-    let printer = thread::spawn(|| print(batches));
+    let (to_printer, batches) = mpsc::sync_channel::<Vec<u8>>(BACKLOG);
+    let printer = thread::spawn(move || -> io::Result<()> {
+        for lines in batches {
+            io::stdout().write_all(&lines)?;
+        }
+        Ok(())
+    });
     let minted = mint(options, &to_printer);
     // Closing the channel lets the printer finish. Wait for it before reporting a minting error, so
     // that the ids minted before the error are still printed.
     drop(to_printer);
-    let printed = printer.join().expect("printing does not panic");
-    minted?;
-    Ok(printed?)
+    // If printing failed, then so did sending, and the printer's error is the cause.
+    printer.join().expect("printing does not panic")?;
+    minted
 }
 
-/// Writes each batch of lines to standard output, until the channel is closed.
-fn print(batches: Receiver<Vec<u8>>) -> io::Result<()> {
-    for lines in batches {
-        io::stdout().write_all(&lines)?;
-    }
-    Ok(())
-}
-
-/// Mints the ids in batches, and sends each batch to the printing thread as lines of text. If that
-/// thread stops early, this function simply returns `Ok`. The caller gets the printing error when
-/// it joins the thread.
+/// Mints the ids in batches, and sends each batch to the printing thread as lines of text.
 fn mint(options: &Options, to_printer: &SyncSender<Vec<u8>>) -> Result<()> {
     let batch_size = options.ids.layout().ids_per_tick().min(MAX_BATCH);
     let mut generator = open_generator(options)?;
@@ -83,27 +78,20 @@ fn mint(options: &Options, to_printer: &SyncSender<Vec<u8>>) -> Result<()> {
         remaining -= count;
 
         match to_printer.try_send(options.ids.lines(&batch)?) {
-            Ok(()) => {}
-            Err(TrySendError::Disconnected(_)) => break,
             // The channel is full, so the program that reads our output has stalled. With `--node`,
             // drop the generator while we wait, so that other processes can use the node.
             Err(TrySendError::Full(lines)) if options.node.is_some() => {
                 drop(generator);
-                // `send` waits for room in the channel, and fails if the printer has stopped.
-                // Reopen the generator only if the printer is still running and more ids are
-                // needed.
-                if to_printer.send(lines).is_err() || remaining == 0 {
+                to_printer.send(lines)?;
+                if remaining == 0 {
                     break;
                 }
                 generator = open_generator(options)?;
             }
             // With a lease, keep the generator while we wait. A new lease might give ids that are
             // smaller than the ones we have already printed.
-            Err(TrySendError::Full(lines)) => {
-                if to_printer.send(lines).is_err() {
-                    break;
-                }
-            }
+            Err(TrySendError::Full(lines)) => to_printer.send(lines)?,
+            outcome => outcome?,
         }
     }
     Ok(())

@@ -30,8 +30,8 @@ pub struct Options {
 #[derive(serde::Serialize)]
 struct Bounds {
     layout: &'static str,
-    from: String,
-    to: String,
+    from: Utc,
+    to: Utc,
     first: String,
     last: String,
 }
@@ -58,8 +58,8 @@ pub fn run(options: &Options) -> Result<()> {
     let mut output = Output::new(options.format);
     output.write(&Bounds {
         layout: layout.name(),
-        from: from.to_string(),
-        to: to.to_string(),
+        from,
+        to,
         first: options.ids.text(*ids.start())?,
         last: options.ids.text(*ids.end())?,
     })?;
@@ -86,8 +86,8 @@ impl fmt::Display for Bounds {
         writeln!(
             f,
             "layout  {layout}\n\
-             from    {from:<24}  included\n\
-             to      {to:<24}  not included\n\
+             from    {from}  included\n\
+             to      {to}  not included\n\
              first   {first:<24}  included\n\
              last    {last:<24}  included"
         )

@@ -18,12 +18,7 @@ const NOON: Parts = Parts {
 
 /// Writes the lesson's output.
 pub fn write(out: &mut impl Write) -> Result<()> {
-    write_round_trip(out)?;
-    write_order(out)
-}
-
-/// Composes an id, reads each field back, and writes the results in the style of an F# session.
-fn write_round_trip(out: &mut impl Write) -> Result<()> {
+    // Compose an id, and read each field back.
     let id = LAYOUT.compose(NOON)?;
     let ms = LAYOUT.timestamp_ms(id);
     let node = LAYOUT.node(id);
@@ -45,12 +40,8 @@ fn write_round_trip(out: &mut impl Write) -> Result<()> {
         shift = LAYOUT.time_field().shift(),
         year_first = time.strftime("%F %T UTC"),
     )?;
-    Ok(())
-}
 
-/// Shows that adding 1 to the sequence gives a larger id, and that adding 1 ms to the time gives an
-/// even larger one.
-fn write_order(out: &mut impl Write) -> Result<()> {
+    // Adding 1 to the sequence gives a larger id, and adding 1 ms to the time an even larger one.
     let mut next_sequence = NOON;
     next_sequence.sequence += 1;
     let mut next_ms = NOON;

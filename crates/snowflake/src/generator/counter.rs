@@ -37,9 +37,6 @@ impl Counter {
 
     /// Takes up to `wanted` sequence numbers of one tick, or gives `None` if the caller must wait
     /// for the clock.
-    ///
-    /// The counter holds a *slot*: one number with a tick in its high bits and a sequence in its
-    /// low bits. With 4 slots per tick, slot 22 is tick 5 and sequence 2.
     #[inline]
     pub fn claim(&self, now_tick: u64, wanted: u64) -> Option<Claim> {
         let slots_per_tick = 1 << self.sequence_bits;

@@ -115,8 +115,7 @@ impl<C: Clock> Generator<C> {
         let mark_ms = lock.inherited_mark_ms;
         let fork_guard = lock.fork_guard.clone();
         let generator = Self::with_store(lock.layout, clock, Box::new(lock), fork_guard);
-        // Earlier generators of this node left a time in the state file, called the mark. All of
-        // their ids lie before the mark, so our counter starts at the mark.
+        // All ids of the node's earlier generators lie before the mark, so our counter starts there.
         generator
             .counter
             .skip_to(generator.first_tick_from(mark_ms));
@@ -124,7 +123,7 @@ impl<C: Clock> Generator<C> {
     }
 
     /// Builds a generator that has no permission to mint yet. When it is first asked for an id, it
-    /// asks `store` for a span, a period of time whose ids it may use.
+    /// asks `store` for a span.
     fn with_store(
         layout: Layout,
         clock: C,
@@ -305,9 +304,15 @@ impl<C: Clock> Generator<C> {
                 Err(error) => Some(error),
                 Ok(None) => None,
             };
-            // Ask the store whether to try again. If we should give up, `allow_retry` returns an
-            // error, and `?` passes it on.
-            lock(&self.store).allow_retry(failure, waited)?;
+            match lock(&self.store).patience() {
+                Some(patience) if waited < patience => {}
+                Some(patience) => return Err(failure.unwrap_or(GeneratorError::NoSpan(patience))),
+                None => {
+                    if let Some(error) = failure {
+                        return Err(error);
+                    }
+                }
+            }
             if clock_unchanged_for > STOPPED_AFTER {
                 return Err(GeneratorError::ClockStopped(Utc(clock_ms)));
             }

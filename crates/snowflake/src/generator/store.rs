@@ -30,14 +30,11 @@ pub trait Store: Debug + Send {
         0
     }
 
-    /// Decides whether a caller that has no id yet should try again. `Ok` means yes, and an error
-    /// means that the caller should give up and report that error. `waited` is the caller's total
-    /// wait so far, and `failure` is the error of its latest try, if there was one.
-    fn allow_retry(
-        &self,
-        failure: Option<GeneratorError>,
-        waited: Duration,
-    ) -> Result<(), GeneratorError>;
+    /// How long a caller should keep trying to get an id, if the store is one whose failures often
+    /// pass, such as a server. `None` means that waiting would not repair a failure.
+    fn patience(&self) -> Option<Duration> {
+        None
+    }
 
     /// The span that includes `now_ms`, or `None` if there is none yet.
     fn span_at(&mut self, now_ms: u64, blocking: Blocking) -> Result<Option<Span>, GeneratorError>;

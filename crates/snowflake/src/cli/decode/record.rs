@@ -123,11 +123,7 @@ impl Serialize for Record {
         record.serialize_field("note", &note(&self.pasted, layout))?;
         // If the layout is only a guess, also list the id's time in every plausible layout.
         record.serialize_field("guess", &self.is_guess())?;
-        let plausible = if self.is_guess() {
-            Some(PlausibleTimes(self))
-        } else {
-            None
-        };
+        let plausible = self.is_guess().then_some(PlausibleTimes(self));
         record.serialize_field("plausible", &plausible)?;
         record.end()
     }

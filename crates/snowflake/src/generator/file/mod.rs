@@ -4,7 +4,7 @@ mod disk;
 mod state;
 
 use std::fs::File;
-use std::io::{self, ErrorKind, Read};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::thread::{self, JoinHandle};
@@ -157,12 +157,7 @@ impl NodeLock {
                 self.background_write = Some(write);
                 return Ok(());
             }
-            // There are two ways to fail: `join` gives an error if the thread panicked, and
-            // `write_result` is an error if the thread could not write the file.
-            let Ok(write_result) = write.join() else {
-                return Err(ErrorKind::Other.into());
-            };
-            self.mark_ms = write_result?;
+            self.mark_ms = write.join().expect("writing a mark does not panic")?;
         }
         if now_ms < self.mark_ms {
             return Ok(());
@@ -210,36 +205,17 @@ impl Store for NodeLock {
         }))
     }
 
-    /// Decides whether a caller that has no id yet should try again. With no `failure`, the caller
-    /// is only waiting for the clock, so the answer is `Ok`. Any failure is returned at once,
-    /// because waiting would not repair a state file or a wrong clock.
-    fn allow_retry(
-        &self,
-        failure: Option<GeneratorError>,
-        _: Duration,
-    ) -> Result<(), GeneratorError> {
-        match failure {
-            Some(error) => Err(error),
-            None => Ok(()),
-        }
-    }
-
-    /// Lowers the mark to `unused_from_ms`. The mark is the time in the state file from which the
-    /// node's next generator may mint. It is usually in the future, so lowering it saves that
-    /// generator a wait.
+    /// Lowers the mark to `unused_from_ms`. The mark is usually in the future, so lowering it saves
+    /// the node's next generator a wait.
     fn release(&mut self, unused_from_ms: u64) {
-        let mut is_mark_too_high = unused_from_ms < self.mark_ms;
         if let Some(write) = self.background_write.take() {
             // A background thread is writing a higher mark. Wait for it to finish, so that it
             // cannot overwrite the lower mark that we are about to write.
             let _ = write.join();
-            is_mark_too_high = true;
         }
-        if is_mark_too_high {
-            // A failure can be ignored. The file then keeps the higher mark, which only makes the
-            // next generator wait a little.
-            let _ = disk::overwrite(&self.file, &state::to_text(&self.owner, unused_from_ms));
-        }
+        // A failure can be ignored. The file then keeps the higher mark, which only makes the next
+        // generator wait a little.
+        let _ = disk::overwrite(&self.file, &state::to_text(&self.owner, unused_from_ms));
     }
 }
 
@@ -255,8 +231,7 @@ fn wait_for_next_tick(layout: &Layout) {
     thread::sleep(Duration::from_millis(layout.tick_ms - into_tick_ms));
 }
 
-/// Reads the mark from a newly opened state file. The mark is a time, and all of the node's ids lie
-/// before it.
+/// Reads the mark from a newly opened state file.
 fn read_mark(file: &File, owner: &str, path: &Path) -> Result<u64, GeneratorError> {
     let mut bytes = Vec::new();
     // A valid file fits in one disk sector, so there is no need to read more than that.

@@ -162,19 +162,23 @@ impl Store for Lease {
         lock(&self.holder).offset_ms()
     }
 
-    /// Decides whether a caller that has no id yet should try again. A server's failures are often
-    /// brief, so this returns `Ok` (try again) until the caller has `waited` for too long. After
-    /// that it returns the error to report.
-    fn allow_retry(
-        &self,
-        failure: Option<GeneratorError>,
-        waited: Duration,
-    ) -> Result<(), GeneratorError> {
-        let patience = patience(&lock(&self.holder));
-        if waited < patience {
-            return Ok(());
-        }
-        Err(failure.unwrap_or(GeneratorError::NoSpan(patience)))
+    /// The wait depends on how the latest renewal went.
+    fn patience(&self) -> Option<Duration> {
+        let holder = lock(&self.holder);
+        let patience = match &holder.failure {
+            // The server's clock shows a time that the layout cannot hold, so waiting will not help.
+            Some(GeneratorError::Range(_)) => Duration::ZERO,
+            // The server is out of reach, and a replica may be about to take its place.
+            Some(GeneratorError::Server(error)) if holder.may_fail_over && error.is_transient() => {
+                FAILOVER_PATIENCE
+            }
+            // There was no failure, so the server is answering, but it has leased us nothing yet.
+            // It may be a replica that has just taken over, and such a server waits for a while
+            // before it leases any node.
+            None if holder.may_fail_over => FAILOVER_PATIENCE,
+            _ => PATIENCE,
+        };
+        Some(patience)
     }
 
     /// Finds the span (a period in which we may mint) that includes `now_ms`. It never blocks,
@@ -206,23 +210,5 @@ impl Store for Lease {
         if let Some(thread) = self.renewer_thread.take() {
             let _ = thread.join();
         }
-    }
-}
-
-/// How long a caller should wait for the server's permission to mint. This depends on how the
-/// latest renewal went.
-fn patience(holder: &Holder) -> Duration {
-    match &holder.failure {
-        // The server's clock shows a time that the layout cannot hold, so waiting will not help.
-        Some(GeneratorError::Range(_)) => Duration::ZERO,
-        // The server is out of reach, and a replica may be about to take its place.
-        Some(GeneratorError::Server(error)) if holder.may_fail_over && error.is_transient() => {
-            FAILOVER_PATIENCE
-        }
-        // There was no failure, so the server is answering, but it has leased us nothing yet. It
-        // may be a replica that has just taken over, and such a server waits for a while before it
-        // leases any node.
-        None if holder.may_fail_over => FAILOVER_PATIENCE,
-        _ => PATIENCE,
     }
 }
