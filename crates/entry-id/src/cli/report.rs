@@ -23,22 +23,19 @@ pub fn describe_ids(ids: &[EntryId], position: EntryId) -> String {
 /// With only one id there is nothing to compare, and the result is empty.
 fn compare_neighbours(ids: &[EntryId]) -> String {
     // The lesson is about ids whose text is in the wrong order, so look for such a pair first.
-    for pair in ids.windows(2) {
-        if pair[0].to_string() > pair[1].to_string() {
-            return compare(pair[0], pair[1], "the id does not sort as a string");
-        }
-    }
-    if ids.len() < 2 {
+    let misordered = ids
+        .windows(2)
+        .find(|pair| pair[0].to_string() > pair[1].to_string());
+    let [a, b, ..] = misordered.unwrap_or(ids) else {
         return String::new();
-    }
-    compare(ids[0], ids[1], "these ids happen to sort as strings too")
-}
-
-/// Two lines that say whether `a < b`, first as numbers and then as text. `remark` goes in brackets
-/// at the end of the second line.
-fn compare(a: EntryId, b: EntryId, remark: &str) -> String {
+    };
     let as_numbers = a < b;
     let as_text = a.to_string() < b.to_string();
+    let remark = if as_text {
+        "these ids happen to sort as strings too"
+    } else {
+        "the id does not sort as a string"
+    };
     format!(
         "numeric comparison  {a} < {b}: {as_numbers}\n\
          string comparison  {a} < {b}: {as_text} ({remark})\n"
