@@ -406,11 +406,9 @@ impl<H: Handler> Worker<H> {
     fn create_group(&self, server: &mut Server) -> RedisResult<()> {
         // A server that is out of memory refuses `XGROUP CREATE`, even if the group exists. So
         // we first check whether the group exists, by asking for the deliveries of an arbitrary id.
-        // The count does not matter, but the command fails with `NOGROUP` if the group is missing.
-        match self.deliveries(server, EntryId::default()) {
-            Ok(_) => return Ok(()),
-            Err(error) if error.code() == Some("NOGROUP") => {}
-            Err(error) => return Err(error),
+        // The count does not matter, but the command fails if the group is missing.
+        if self.deliveries(server, EntryId::default()).is_ok() {
+            return Ok(());
         }
         // The group starts at id 0, so that it also gets the entries that are already there.
         let created = cmd("XGROUP")
