@@ -176,10 +176,12 @@ impl<H: Handler> Worker<H> {
     /// interrupted job does not count as one of its entry's tries.
     pub fn run(&mut self, server: &mut Server, stop: &AtomicBool) -> Result<(), H::Error> {
         self.create_group(server)?;
+        // The jobs do not depend on this, so carry on if it fails.
+        let _ = self.remove_unused_consumers(server);
         // The previous call of `run` may have lost its connection during a job.
         self.give_back_try(server)?;
         self.work(server, stop)?;
-        Ok(self.leave(server)?)
+        Ok(self.remove_unused_consumers(server)?)
     }
 
     /// Processes one overdue entry and one batch of new entries in turn, until `stop` is set. An
@@ -421,22 +423,31 @@ impl<H: Handler> Worker<H> {
         }
     }
 
-    /// Removes this consumer from the group, unless it has pending entries. If we removed a
-    /// consumer that had pending entries, the server would forget those entries, and no other
-    /// worker could claim them.
-    fn leave(&self, server: &mut Server) -> RedisResult<()> {
+    /// Removes our own consumer from the group, and any other that has been idle for `claim_after`,
+    /// such as a crashed worker's. If one of them is used again, the server creates it again.
+    ///
+    /// A consumer that has pending entries is never removed. The server would forget those entries,
+    /// and no other worker could claim them.
+    fn remove_unused_consumers(&self, server: &mut Server) -> RedisResult<()> {
         // The server runs no other command during a script, so no entry can become pending between
-        // the check and the removal. `XPENDING` is asked for at most 1 of this consumer's entries,
-        // from the lowest id (`-`) to the highest (`+`). In Lua, `#` gives the length of a list.
+        // a check and a removal. In Lua, `#` gives the length of a list.
         const SCRIPT: &str = "
-            local stream, group, consumer = KEYS[1], ARGV[1], ARGV[2]
-            local pending = redis.call('XPENDING', stream, group, '-', '+', 1, consumer)
-            if #pending == 0 then
-                redis.call('XGROUP', 'DELCONSUMER', stream, group, consumer)
+            local stream, group, our_name, idle_ms = KEYS[1], ARGV[1], ARGV[2], tonumber(ARGV[3])
+            local our_pending = redis.call('XPENDING', stream, group, '-', '+', 1, our_name)
+            if #our_pending == 0 then
+                redis.call('XGROUP', 'DELCONSUMER', stream, group, our_name)
+            end
+            -- If our user may not run XINFO, `pcall` gives no consumers, instead of failing.
+            for _, consumer in ipairs(redis.pcall('XINFO', 'CONSUMERS', stream, group)) do
+                local name, pending, idle = consumer[2], consumer[4], consumer[6]
+                if pending == 0 and idle >= idle_ms then
+                    redis.call('XGROUP', 'DELCONSUMER', stream, group, name)
+                end
             end";
         // The 1 says that one argument, the stream, goes in `KEYS`. The rest go in `ARGV`.
         cmd("EVAL")
             .arg((SCRIPT, 1, &self.stream, &self.group, &self.name))
+            .arg(self.claim_after.as_millis())
             .exec(server)
     }
 }

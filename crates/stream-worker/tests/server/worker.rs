@@ -141,6 +141,52 @@ fn a_crashed_consumers_entries_are_claimed_but_not_early() {
 
 #[test]
 #[ignore = "needs a server"]
+fn a_crashed_consumer_is_removed_once_it_is_idle_and_has_nothing_pending() {
+    let (_private, mut server) = start();
+    crash_with(&mut server, 1, "fine");
+    send::<()>(&mut server, "XGROUP CREATECONSUMER s g empty");
+    run_until_idle(&mut patient(), &mut server);
+    assert_eq!(consumers(&mut server), 2);
+    assert_eq!(pending(&mut server), [1]);
+
+    // This worker never stops cleanly, so it tidies up only as it starts.
+    send::<()>(&mut server, "XADD s 2-0 job outage");
+    assert_eq!(
+        run_until_idle(&mut eager("s"), &mut server),
+        "1-0 2-0 stopped"
+    );
+    let left = format!("{:?}", send::<Value>(&mut server, "XINFO CONSUMERS s g"));
+    assert!(
+        left.contains("crashed") && !left.contains("empty"),
+        "{left}"
+    );
+
+    send::<()>(&mut server, "XACK s g 2-0");
+    run_until_idle(&mut eager("s"), &mut server);
+    assert_eq!(consumers(&mut server), 0);
+}
+
+#[test]
+#[ignore = "needs a server"]
+fn the_documented_permissions_are_enough_even_without_xinfo() {
+    let (private, mut server) = start();
+    add(&mut server, &["fine", "poison"]);
+    let commands = "+xreadgroup +xack +xpending +xautoclaim +xclaim +xadd +xgroup +eval";
+    send::<()>(
+        &mut server,
+        &format!("ACL SETUSER limited on nopass ~s* {commands}"),
+    );
+    let mut limited = private.address().connect().unwrap();
+    send::<()>(&mut limited, "AUTH limited any");
+
+    let mut worker = eager("s");
+    worker.max_deliveries = 2;
+    let lines = run_until_idle(&mut worker, &mut limited);
+    assert_eq!(lines, "1-0 2-0 2-0 aside:2-0");
+}
+
+#[test]
+#[ignore = "needs a server"]
 fn a_consumer_with_a_failed_entry_stays() {
     let (_private, mut server) = start();
     send::<()>(&mut server, "XADD s 1-0 job poison");
