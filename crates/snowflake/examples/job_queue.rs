@@ -1,11 +1,9 @@
 //! A queue of jobs for a library's notices, which serves the oldest first and has only one
 //! index: the id.
 
-use std::cell::Cell;
 use std::collections::BTreeMap;
-use std::error::Error;
 
-use snowflake::{Generator, Layout, NodeLock, Snowflake, Utc};
+use snowflake::{Layout, Parts, RangeError, Snowflake, Utc};
 
 const LAYOUT: Layout = Layout::ECHOMQ;
 const NOON_MS: u64 = 1_717_243_200_000;
@@ -28,29 +26,23 @@ impl Queue {
 }
 // endregion: queue
 
-fn main() -> Result<(), Box<dyn Error>> {
-    // A clock that we set, and a folder that we throw away, make every run the same.
-    let now_ms = Cell::new(NOON_MS);
-    let state_dir = tempfile::tempdir()?;
-    let clock = || now_ms.get();
-    let north = Generator::new(NodeLock::acquire(LAYOUT, 7, &state_dir)?, clock);
-    let south = Generator::new(NodeLock::acquire(LAYOUT, 8, &state_dir)?, clock);
-
-    // Two branches of the library make four jobs, each some milliseconds after noon.
-    let mut jobs = Vec::new();
-    for (after_noon_ms, branch, job) in [
-        (0, &south, "hold is ready"),
-        (2, &north, "loan is overdue"),
-        (2, &north, "loan is renewed"),
-        (5, &south, "card has expired"),
-    ] {
-        now_ms.set(NOON_MS + after_noon_ms);
-        jobs.push((branch.next_id()?, job));
-    }
+fn main() -> Result<(), RangeError> {
+    // Two branches of the library, nodes 7 and 8, make four jobs, some milliseconds after noon.
+    let jobs = [
+        (0, 8, 0, "hold is ready"),
+        (2, 7, 0, "loan is overdue"),
+        (2, 7, 1, "loan is renewed"),
+        (5, 8, 0, "card has expired"),
+    ];
 
     // The network delivers them in the worst order: newest first.
     let mut queue = Queue::default();
-    for (id, job) in jobs.into_iter().rev() {
+    for (after_noon_ms, node, sequence, job) in jobs.into_iter().rev() {
+        let id = LAYOUT.compose(Parts {
+            timestamp_ms: NOON_MS + after_noon_ms,
+            node,
+            sequence,
+        })?;
         println!("arrives  {id}  {job}");
         queue.add(id, job);
     }
