@@ -135,6 +135,17 @@ fn a_generator_that_gave_no_id_leaves_the_mark_alone() {
 }
 
 #[test]
+fn a_layout_that_has_ended_leaves_the_mark_of_its_longer_twin_alone() {
+    let dir = tempdir().unwrap();
+    start(&dir, running(9000, 0)).next_id().unwrap();
+    let state = fs::read(state_file(&dir)).unwrap();
+    let ended = "epoch=2024-01-01,time=20,node=10,sequence=12";
+    let lock = NodeLock::acquire(ended.parse().unwrap(), 7, &dir).unwrap();
+    assert!(Generator::new(lock, running(9000, 0)).next_id().is_err());
+    assert_eq!(fs::read(state_file(&dir)).unwrap(), state);
+}
+
+#[test]
 fn a_new_generator_for_every_id_repeats_none() {
     let dir = tempdir().unwrap();
     let fresh = |_| start(&dir, running(0, 1)).next_id().unwrap();

@@ -213,9 +213,12 @@ impl Store for NodeLock {
             // cannot overwrite the lower mark that we are about to write.
             let _ = write.join();
         }
+        // Give back only our own time. A layout with a longer time field shares this file, and may
+        // have left a mark that lies past our layout's end.
+        let mark_ms = unused_from_ms.max(self.inherited_mark_ms);
         // A failure can be ignored. The file then keeps the higher mark, which only makes the next
         // generator wait a little.
-        let _ = disk::overwrite(&self.file, &state::to_text(&self.owner, unused_from_ms));
+        let _ = disk::overwrite(&self.file, &state::to_text(&self.owner, mark_ms));
     }
 }
 
