@@ -7,7 +7,7 @@ use lesson_io::{list_names, quote};
 ///
 /// Each candidate is a list of its names, such as `{job="api"}` and `api`. Messages show the first
 /// name, and call the candidates by `noun`: "column" or "series".
-pub(super) fn choose(
+pub fn choose(
     candidates: &[Vec<String>],
     wanted: Option<&str>,
     noun: &str,
@@ -42,6 +42,6 @@ fn find_all(candidates: &[Vec<String>], is_match: impl Fn(&str) -> bool) -> Vec<
         .collect()
 }
 
-pub(super) fn equal_ignoring_case(name: &str, wanted: &str) -> bool {
+pub fn equal_ignoring_case(name: &str, wanted: &str) -> bool {
     name.to_lowercase() == wanted.trim().to_lowercase()
 }

@@ -15,7 +15,7 @@ const LONGEST_STRAY_SECONDS: u32 = 3_600;
 /// hosts' counters, and one host fails to report.
 ///
 /// Returns the top rate: the counter's highest believable rate, in entries per second.
-pub(super) fn drop_strays(points: &mut Vec<Point>, step: u32) -> Result<f64, Problem> {
+pub fn drop_strays(points: &mut Vec<Point>, step: u32) -> Result<f64, Problem> {
     // A fall is the index of a point whose value is lower than the value before it.
     let falls: Vec<usize> = (1..points.len())
         .filter(|&index| rise(points, index) < 0.0)
@@ -94,7 +94,7 @@ fn find_matching_rise(
 ///
 /// A sum of several hosts' counters leaps like that when a host joins the sum. A real burst looks
 /// just the same, so we keep the leap as traffic and ask the user to check it.
-pub(super) fn remark_on_leap(points: &[Point]) -> Option<String> {
+pub fn remark_on_leap(points: &[Point]) -> Option<String> {
     let second_highest = top_rate_ignoring(1, points);
     if second_highest == 0.0 {
         // The counter rises at most once, so there is no other rise to compare with.

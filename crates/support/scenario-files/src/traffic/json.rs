@@ -52,7 +52,7 @@ struct Reply {
     #[serde(alias = "series")]
     result: Vec<Reply>,
     #[serde(rename = "values", alias = "pointlist")]
-    samples: Vec<Sample>,
+    points: Vec<Point>,
     metric: Value,
     scope: String,
     #[serde(rename = "Datapoints")]
@@ -64,14 +64,14 @@ struct Reply {
 type SeriesByNames = BTreeMap<Vec<String>, RawSeries>;
 
 /// Whether a file that starts with these bytes is a JSON object, or an array of objects.
-pub(super) fn is_json(start: &[u8]) -> bool {
+pub fn is_json(start: &[u8]) -> bool {
     let start = start.trim_ascii_start();
     let inside_array = start.strip_prefix(b"[").unwrap_or(start);
     inside_array.trim_ascii_start().starts_with(b"{")
 }
 
 /// Reads the series that is `wanted`, or the only series.
-pub(super) fn read(
+pub fn read(
     mut file: impl Read,
     values: Values,
     wanted: Option<&str>,
@@ -131,27 +131,21 @@ fn parse(json: &str) -> serde_json::Result<Vec<Reply>> {
 
 impl Reply {
     /// Adds the points of this object, and of every object inside it, to the series in `found`.
-    fn add_series_to(self, found: &mut SeriesByNames, values: Values) -> Result<(), String> {
+    fn add_series_to(mut self, found: &mut SeriesByNames, values: Values) -> Result<(), String> {
         if let Some(error) = &self.error {
             return Err(format!("it holds an error and no series: {}", quote(error)));
         }
-        if !self.samples.is_empty() {
+        if !self.points.is_empty() {
             let series = found.entry(self.names()).or_default();
             // Only Datadog and Prometheus write samples, and only Datadog's `metric` is a string. We
             // must tell them apart, because a Prometheus value at 17:05 covers the step up to 17:05,
             // while a Datadog value covers the step from 17:05.
             let is_prometheus = !self.metric.is_string();
             series.time_is_end_of_step = is_prometheus;
-            // A download may be huge, so we avoid copying it. `collect` turns the samples into points
-            // in the same memory, and we append the series' earlier points to that list. The order
-            // does not matter, because the points are sorted later.
-            let mut points: Vec<Point> = self
-                .samples
-                .into_iter()
-                .map(|sample| sample.point)
-                .collect();
-            points.append(&mut series.points);
-            series.points = points;
+            // A download may be huge, so we avoid copying it: the series' earlier points are added
+            // to this list. The order does not matter, because the points are sorted later.
+            self.points.append(&mut series.points);
+            series.points = self.points;
         }
         for datapoint in &self.datapoints {
             add_cloudwatch_datapoint(datapoint, found, values)?;
@@ -225,9 +219,10 @@ fn add_cloudwatch_datapoint(
         // right total. But the sum of five samples from one host is five times the real rate, and
         // the file does not say which kind of sum it holds.
         if statistic == "Sum" && values == Values::PerSecond {
-            let remark = "a Sum of rates is too high if a step has several samples from one \
-                          source: export the Average then";
-            series.remark = Some(remark.to_owned());
+            series.remark = Some(
+                "a Sum of rates is too high if a step has several samples from one source: \
+                 export the Average then",
+            );
         }
     }
     Ok(())
@@ -253,19 +248,12 @@ fn suitable_statistics(unit: &str, values: Values) -> Result<Vec<&'static str>, 
     })
 }
 
-/// A `[time, value]` array. Serde converts each one as it is read, which saves much memory.
-#[derive(Deserialize)]
-#[serde(try_from = "(f64, Value)")]
-struct Sample {
-    point: Point,
-}
-
-impl TryFrom<(f64, Value)> for Sample {
+/// Converts a `[time, value]` array. Serde calls this as it reads each one, which saves much memory.
+impl TryFrom<(f64, Value)> for Point {
     type Error = String;
 
     fn try_from((time, value): (f64, Value)) -> Result<Self, String> {
-        let point = to_point(time::from_epoch_number(time), &value)?;
-        Ok(Self { point })
+        to_point(time::from_epoch_number(time), &value)
     }
 }
 
@@ -280,10 +268,9 @@ fn to_point(time: Option<u32>, value: &Value) -> Result<Point, String> {
         Value::String(text) => text.parse().ok(),
         _ => value.as_f64(),
     };
-    // NaN is allowed because it stands for a missing value.
-    let is_allowed = |number: f64| number.is_nan() || (number >= 0.0 && number.is_finite());
     match number {
-        Some(number) if is_allowed(number) => Ok(Point {
+        // NaN is allowed because it stands for a missing value.
+        Some(number) if number.is_nan() || (0.0..f64::INFINITY).contains(&number) => Ok(Point {
             time,
             line: NO_LINE,
             value: number,

@@ -11,8 +11,8 @@ use super::spacing;
 ///
 /// A row's label is the text of its cells that hold words, joined by spaces. In `api;17:00;745` the
 /// label `api` names a series, but in `Monday;17:00;745` the label `Monday` does not.
-#[derive(Debug, Default)]
-pub(super) struct Labels<'a> {
+#[derive(Default)]
+pub struct Labels<'a> {
     /// The columns that hold words.
     columns: &'a [usize],
     /// The name of the series that the user asked for.
@@ -26,7 +26,7 @@ pub(super) struct Labels<'a> {
 }
 
 impl<'a> Labels<'a> {
-    pub(super) fn new(columns: &'a [usize], wanted: Option<&'a str>) -> Self {
+    pub fn new(columns: &'a [usize], wanted: Option<&'a str>) -> Self {
         Self {
             columns,
             wanted,
@@ -35,7 +35,7 @@ impl<'a> Labels<'a> {
     }
 
     /// Says whether the row belongs to the wanted series. If it does, its label is recorded.
-    pub(super) fn accept(&mut self, row: &Row) -> bool {
+    pub fn accept(&mut self, row: &Row) -> bool {
         if self.columns.is_empty() {
             return true;
         }
@@ -65,7 +65,7 @@ impl<'a> Labels<'a> {
     }
 
     /// Checks that the points of the accepted rows are one series. The check may sort `points`.
-    pub(super) fn check_one_series(&self, points: &mut [Point]) -> Result<(), String> {
+    pub fn check_one_series(&self, points: &mut [Point]) -> Result<(), String> {
         // `seen` holds the labels of the accepted rows. If it is empty, no row had the wanted label.
         if let Some(wanted) = self.wanted
             && self.seen.is_empty()

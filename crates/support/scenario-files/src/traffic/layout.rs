@@ -13,28 +13,20 @@ use super::time::{TimeFormat, parse_clock};
 const MAX_TITLE_ROWS: usize = 100;
 
 /// What each column holds, as far as the first rows show.
-#[derive(Debug)]
-pub(super) struct Layout {
+pub struct Layout {
     delimiter: u8,
     /// The columns' titles, or their numbers if the table has no header.
-    pub(super) titles: Vec<String>,
+    pub titles: Vec<String>,
     /// The line of the header, or of the first row if there is no header.
-    pub(super) header_line: u64,
+    pub header_line: u64,
     time_column: usize,
     /// The column that has the time of day, if the time column has only the date.
     clock_column: Option<usize>,
     value_columns: Vec<usize>,
     /// The columns of words.
-    pub(super) label_columns: Vec<usize>,
+    pub label_columns: Vec<usize>,
     /// The first rows of data.
     sample: Vec<Row>,
-}
-
-/// The part of a table that holds the series which the user asked for.
-pub(super) struct Selection<'a> {
-    pub(super) value_column: usize,
-    /// If there is one, only the rows with this label belong to the series.
-    pub(super) label: Option<&'a str>,
 }
 
 impl Layout {
@@ -42,7 +34,7 @@ impl Layout {
     ///
     /// Returns the index of the first row of data, and the layout. Returns `None` if these rows are
     /// not a table of times, which happens when they were split at the wrong delimiter.
-    pub(super) fn find(rows: &[Row], delimiter: u8) -> Option<(usize, Self)> {
+    pub fn find(rows: &[Row], delimiter: u8) -> Option<(usize, Self)> {
         // One row with a time does not prove that the data has begun, because a title may contain a
         // date. So look for two consecutive rows that have a time in the same column.
         let mut start = rows
@@ -113,19 +105,15 @@ impl Layout {
         }
     }
 
-    /// Finds the series that the user asked for. `wanted` is the name given with `--column`, if any.
+    /// Finds the column that holds the series which the user asked for, and the label of the series'
+    /// rows if only some rows belong to it. `wanted` is the name given with `--column`, if any.
     ///
     /// The name may be a column's title, such as `api` in the header `time,api,web`. Or it may be a
     /// label that marks some of the rows, such as `api` in the row `17:00,api,745`.
-    pub(super) fn select<'a>(&self, wanted: Option<&'a str>) -> Result<Selection<'a>, String> {
+    pub fn select<'a>(&self, wanted: Option<&'a str>) -> Result<(usize, Option<&'a str>), String> {
         // First try for a whole column. If all else fails too, the user sees this attempt's error.
         let column_error = match self.choose_column(wanted) {
-            Ok(value_column) => {
-                return Ok(Selection {
-                    value_column,
-                    label: None,
-                });
-            }
+            Ok(column) => return Ok((column, None)),
             Err(error) => error,
         };
         // A name that is not a column's title must be a label, so the table has to have labels.
@@ -140,10 +128,7 @@ impl Layout {
                 .choose_column(Some("_value"))
                 .map_err(|_| column_error)?,
         };
-        Ok(Selection {
-            value_column,
-            label: wanted,
-        })
+        Ok((value_column, wanted))
     }
 
     /// Finds the column of values that has this title. If `title` is `None`, the table must have
@@ -160,7 +145,7 @@ impl Layout {
     }
 
     /// The text of a row's date and time of day, even if they are in two columns.
-    pub(super) fn time_text<'a>(&self, row: &'a Row) -> Cow<'a, str> {
+    pub fn time_text<'a>(&self, row: &'a Row) -> Cow<'a, str> {
         let time = row.cell(self.time_column);
         match self.clock_column {
             Some(clock_column) => time + " " + row.cell(clock_column),
@@ -170,7 +155,7 @@ impl Layout {
 
     /// Whether the table seems to be a log with one row for each request. The rows of a log come at
     /// random times, and not at a regular step.
-    pub(super) fn is_log(&self) -> bool {
+    pub fn is_log(&self) -> bool {
         let formats = TimeFormat::all_that_read(&self.time_text(&self.sample[0]));
         let Some(format) = formats.first() else {
             return false;
@@ -184,7 +169,7 @@ impl Layout {
 
     /// Whether a column's numbers have a decimal point or a decimal comma. Returns `None` if we
     /// cannot tell.
-    pub(super) fn decimal_mark(&self, column: usize) -> Option<DecimalMark> {
+    pub fn decimal_mark(&self, column: usize) -> Option<DecimalMark> {
         for row in &self.sample {
             if let Some(mark) = DecimalMark::shown_by(&row.cell(column)) {
                 return Some(mark);
@@ -202,7 +187,7 @@ impl Layout {
 
 /// Recognises two kinds of table that people often export but that we cannot use, and returns
 /// advice for the user. Returns `None` for any other rows.
-pub(super) fn explain_no_layout(rows: &[Row]) -> Option<&'static str> {
+pub fn explain_no_layout(rows: &[Row]) -> Option<&'static str> {
     // We need a row of data. The last row is the least likely to be a title or a header.
     let row = rows.last()?;
     let has_date = !time_columns(row).is_empty();
@@ -264,6 +249,6 @@ fn count_repeats(rows: &[Row], column: usize) -> usize {
         .count()
 }
 
-pub(super) fn starts_with_digit(text: &str) -> bool {
+pub fn starts_with_digit(text: &str) -> bool {
     text.starts_with(|c: char| c.is_ascii_digit())
 }

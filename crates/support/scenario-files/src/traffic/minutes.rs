@@ -12,19 +12,19 @@ const MINUTES_PER_DAY: usize = 24 * 60;
 const LONGEST_SHORT_GAP_SECONDS: u32 = 3_600;
 
 /// A recording that is being built. Each `add` method appends a stretch of time to its end.
-#[derive(Debug, Default)]
-pub(super) struct Minutes {
+#[derive(Default)]
+pub struct Minutes {
     /// The length of the recording so far.
-    pub(super) seconds: u32,
+    pub seconds: u32,
     /// The entries in the recording so far.
-    pub(super) entries: f64,
+    pub entries: f64,
     /// The running total of entries at the end of each minute. Rounding each minute's own count
     /// would lose the fractions of entries, but rounding the totals does not.
     totals: Vec<u64>,
     /// The length of all the gaps together.
-    pub(super) gap_seconds: u32,
+    pub gap_seconds: u32,
     /// The minutes that lie wholly or partly in a gap.
-    pub(super) gaps: Vec<Range<u32>>,
+    pub gaps: Vec<Range<u32>>,
     /// The long gaps, which `into_counts` fills from the same time of day on other days.
     long_gaps: Vec<Range<u32>>,
 }
@@ -32,7 +32,7 @@ pub(super) struct Minutes {
 impl Minutes {
     /// Adds points whose values are counts or rates. Each value describes the `step` seconds that
     /// start at the point's time.
-    pub(super) fn add_steps(&mut self, points: &[Point], step: u32, values: Values) {
+    pub fn add_steps(&mut self, points: &[Point], step: u32, values: Values) {
         // A rate is multiplied by the time that it covers. A count is already a number of entries.
         let entries_in = |seconds: u32, point: &Point| match values {
             Values::PerSecond => point.value * f64::from(seconds),
@@ -59,7 +59,7 @@ impl Minutes {
 
     /// Adds the samples of a counter. `top_rate` is the counter's highest believable rate, in
     /// entries per second.
-    pub(super) fn add_counter(&mut self, points: &[Point], step: u32, top_rate: f64) {
+    pub fn add_counter(&mut self, points: &[Point], step: u32, top_rate: f64) {
         for pair in points.windows(2) {
             let seconds = seconds_between(pair);
             let rise = pair[1].value - pair[0].value;
@@ -148,7 +148,7 @@ impl Minutes {
     }
 
     /// Finishes the recording, and returns the entries of each minute.
-    pub(super) fn into_counts(mut self) -> Vec<u64> {
+    pub fn into_counts(mut self) -> Vec<u64> {
         // If the recording stops partway through a minute, that minute would look quiet. So
         // complete it at the mean rate. If the last minute is whole, this adds nothing.
         let missing_seconds = self.seconds.next_multiple_of(60) - self.seconds;

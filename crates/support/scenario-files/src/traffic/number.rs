@@ -36,7 +36,7 @@ fn is_missing(cell: &str) -> bool {
 }
 
 /// Whether a cell is text, such as `api` or `10.0.0.1:80`, and not a number or a missing value.
-pub(super) fn is_word(cell: &str) -> bool {
+pub fn is_word(cell: &str) -> bool {
     if is_missing(cell) {
         return false;
     }
@@ -51,8 +51,8 @@ pub(super) fn is_word(cell: &str) -> bool {
 
 /// The character before a number's decimals. With a decimal point, commas separate the thousands.
 /// With a decimal comma, points separate them.
-#[derive(Debug, Clone, Copy)]
-pub(super) enum DecimalMark {
+#[derive(Clone, Copy)]
+pub enum DecimalMark {
     Point,
     Comma,
 }
@@ -60,7 +60,7 @@ pub(super) enum DecimalMark {
 impl DecimalMark {
     /// Works out the decimal mark from one cell, if the cell can only be read in one way. `0,5` must
     /// have a decimal comma. `12,990` could be about 13 or about 13 thousand, so it gives `None`.
-    pub(super) fn shown_by(cell: &str) -> Option<Self> {
+    pub fn shown_by(cell: &str) -> Option<Self> {
         if !cell.contains(['.', ',']) {
             return None;
         }
@@ -88,26 +88,26 @@ impl DecimalMark {
 }
 
 /// Reads the values of one column.
-#[derive(Debug)]
-pub(super) struct NumberReader {
+pub struct NumberReader {
     values: Values,
     /// `None` if the file does not show its decimal mark.
     mark: Option<DecimalMark>,
-    /// Whether any value had a unit, as `13.0 K` has.
-    has_seen_unit: bool,
+    /// A warning for the user, if any value had a unit. A dashboard that adds a unit, as in
+    /// `13.0 K`, also rounds the value.
+    pub remark: Option<&'static str>,
 }
 
 impl NumberReader {
-    pub(super) fn new(values: Values, mark: Option<DecimalMark>) -> Self {
+    pub fn new(values: Values, mark: Option<DecimalMark>) -> Self {
         Self {
             values,
             mark,
-            has_seen_unit: false,
+            remark: None,
         }
     }
 
     /// The cell's value, or `None` if the cell stands for a missing value.
-    pub(super) fn read(&mut self, cell: &str) -> Result<Option<f64>, String> {
+    pub fn read(&mut self, cell: &str) -> Result<Option<f64>, String> {
         // This shortcut is for speed: nearly every cell is a plain number, finite and not negative.
         if let Some(value) = self.parse_plain(cell)
             && (0.0..f64::INFINITY).contains(&value)
@@ -124,20 +124,10 @@ impl NumberReader {
             .parse_number(number)
             .map_err(|cause| with_cell(&cause))?;
         if !unit.is_empty() {
-            self.has_seen_unit = true;
+            self.remark = Some("its values were rounded for display");
             value *= self.multiplier(unit).map_err(with_cell)?;
         }
         Ok(Some(value))
-    }
-
-    /// Returns a warning for the user if any value had a unit. A dashboard that adds a unit, as in
-    /// `13.0 K`, also rounds the value.
-    pub(super) fn remark(&self) -> Option<String> {
-        if self.has_seen_unit {
-            Some("its values were rounded for display".to_owned())
-        } else {
-            None
-        }
     }
 
     /// Reads a number that has no unit and no separators between its thousands.

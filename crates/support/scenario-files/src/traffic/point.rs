@@ -44,39 +44,39 @@ impl FromStr for Values {
 }
 
 /// One time and its value. A year of traffic has millions of points, so each is kept to 16 bytes.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) struct Point {
+#[derive(Clone, Copy, PartialEq, serde::Deserialize)]
+#[serde(try_from = "(f64, serde_json::Value)")]
+pub struct Point {
     /// Seconds since the start of 1970, in the time zone of the file's first row.
-    pub(super) time: u32,
+    pub time: u32,
     /// The line that the point came from, or [`NO_LINE`].
-    pub(super) line: u32,
-    pub(super) value: f64,
+    pub line: u32,
+    pub value: f64,
 }
 
 /// Stands in for a line number where there is none: for a point that came from JSON, or for a
 /// problem with the whole file. Real lines count from 1.
-pub(super) const NO_LINE: u32 = 0;
+pub const NO_LINE: u32 = 0;
 
 /// One series as it was read from a file, before its points are sorted or checked.
-#[derive(Debug, Default)]
-pub(super) struct RawSeries {
-    pub(super) points: Vec<Point>,
+#[derive(Default)]
+pub struct RawSeries {
+    pub points: Vec<Point>,
     /// Whether a count or a rate describes the step that ends at its time, as in Prometheus.
-    pub(super) time_is_end_of_step: bool,
+    pub time_is_end_of_step: bool,
     /// A reason to doubt the values, such as that they were rounded for display.
-    pub(super) remark: Option<String>,
+    pub remark: Option<&'static str>,
 }
 
 /// Why a file is refused.
-#[derive(Debug)]
-pub(super) struct Problem {
-    pub(super) line: u32,
-    pub(super) cause: String,
+pub struct Problem {
+    pub line: u32,
+    pub cause: String,
 }
 
 impl Problem {
     /// A problem that does not belong to any one line.
-    pub(super) fn in_whole_file(cause: impl Into<String>) -> Self {
+    pub fn in_whole_file(cause: impl Into<String>) -> Self {
         Self {
             line: NO_LINE,
             cause: cause.into(),
@@ -84,7 +84,7 @@ impl Problem {
     }
 
     /// Turns the problem into an error that names the file.
-    pub(super) fn in_file(self, path: &Path) -> FileError {
+    pub fn in_file(self, path: &Path) -> FileError {
         let line = match self.line {
             NO_LINE => None,
             line => Some(line.into()),

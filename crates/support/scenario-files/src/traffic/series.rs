@@ -60,7 +60,7 @@ impl Series {
         let mut points = raw.points;
         let step = spacing::sort_and_find_step(&mut points, values)?;
         let mut start = points[0].time;
-        let mut remark = raw.remark;
+        let mut remark = raw.remark.map(String::from);
         let mut minutes = Minutes::default();
         if values == Values::Total {
             // The values are samples of a counter. First drop any faulty samples (the strays).

@@ -16,7 +16,7 @@ const JITTER_SECONDS: u32 = 2;
 const PATTERN_ROWS: usize = 40;
 
 /// The advice for a log. A number in its rows is a status or a size, and not a count of entries.
-pub(super) const EXPORT_COUNTS: &str =
+pub const EXPORT_COUNTS: &str =
     "it seems to have one row for each request or event: export their count for each minute";
 const TOO_FEW: &str = "expected at least two rows that have a value";
 const TOO_SPARSE: &str = "its rows are over an hour apart, which hides peaks: use a shorter step";
@@ -24,7 +24,7 @@ const INTERLEAVED: &str = "its rows take turns like two series: export one serie
 
 /// Sorts the points by time, and drops exact repeats. Returns the step, which is the median number
 /// of seconds between two points.
-pub(super) fn sort_and_find_step(points: &mut Vec<Point>, values: Values) -> Result<u32, Problem> {
+pub fn sort_and_find_step(points: &mut Vec<Point>, values: Values) -> Result<u32, Problem> {
     sort(points);
     // Irregular times suggest that the file is a log of single requests, which we cannot use. A
     // counter (`Values::Total`) is not checked, because it may be sampled at any times.
@@ -67,7 +67,7 @@ pub(super) fn sort_and_find_step(points: &mut Vec<Point>, values: Values) -> Res
 ///
 /// The rows of a series are one step apart, or further apart where rows are missing. Requests come
 /// at random, so many of them share a second, or come much sooner than usual.
-pub(super) fn looks_like_log(times: impl Iterator<Item = u32>) -> bool {
+pub fn looks_like_log(times: impl Iterator<Item = u32>) -> bool {
     let mut times: Vec<u32> = times.take(100_000).collect();
     times.sort_unstable();
     let rows = times.len();
@@ -144,17 +144,17 @@ fn refuse_mixed_steps(points: &[Point], step: u32) -> Result<(), Problem> {
 
 /// Whether a row is missing between two rows that are `seconds` apart. We allow a row to be up to
 /// half a step late, so with a step of 60, a gap is anything over 90 seconds.
-pub(super) fn is_gap(seconds: u32, step: u32) -> bool {
+pub fn is_gap(seconds: u32, step: u32) -> bool {
     seconds > step + step / 2
 }
 
 /// Whether two points are at most [`RECORDED_DAYS`] days apart. A day has 86,400 seconds.
-pub(super) fn fit_in_one_recording(one: &Point, other: &Point) -> bool {
+pub fn fit_in_one_recording(one: &Point, other: &Point) -> bool {
     one.time.abs_diff(other.time) <= RECORDED_DAYS * 86_400
 }
 
 /// Sorts the points, and says whether they cover any period twice, as two series would.
-pub(super) fn sort_and_find_overlap(points: &mut [Point]) -> bool {
+pub fn sort_and_find_overlap(points: &mut [Point]) -> bool {
     sort(points);
     find_equal_times(points).is_some() || has_interleaved_series(points)
 }
@@ -165,7 +165,7 @@ fn sort(points: &mut [Point]) {
 }
 
 /// The seconds from the first point of a pair to the second.
-pub(super) fn seconds_between(pair: &[Point]) -> u32 {
+pub fn seconds_between(pair: &[Point]) -> u32 {
     pair[1].time - pair[0].time
 }
 

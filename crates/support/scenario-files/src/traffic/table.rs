@@ -3,7 +3,7 @@
 use std::io::Read;
 use std::path::Path;
 
-use lesson_io::input::{FileError, Row, TableReader};
+use lesson_io::input::{FileError, TableReader};
 
 use super::labels::Labels;
 use super::layout::{Layout, explain_no_layout, starts_with_digit};
@@ -14,11 +14,14 @@ use super::time_column::TimeReader;
 
 const EXPECTED: &str = "at least two rows of a time and a value, such as `2026-07-31 17:00:00,745`";
 
+const EXTRA_CELLS: &str =
+    "it has more cells than the first row: a number with a comma needs quotes";
+
 /// A table may end in this many rows that have no time, such as `Total` or `(4 rows)`.
 const MAX_FOOTER_ROWS: usize = 10;
 
 /// Reads one series from a table. `wanted` is the title of its column, or the label of its rows.
-pub(super) fn read(
+pub fn read(
     file: impl Read,
     path: &Path,
     values: Values,
@@ -26,18 +29,18 @@ pub(super) fn read(
 ) -> Result<RawSeries, FileError> {
     let (mut table, layout) = open(file, path)?;
     // An error about the choice of series points to the header's line.
-    let header_error = |cause| {
-        FileError::new(
-            path,
-            Some(layout.header_line),
-            with_log_advice(cause, &layout),
-        )
+    let header_error = |mut cause| {
+        // Choosing another column would not help with a log, since no column counts its requests.
+        if layout.is_log() {
+            cause = format!("{cause}. Also, {EXPORT_COUNTS}");
+        }
+        FileError::new(path, Some(layout.header_line), cause)
     };
-    let selection = layout.select(wanted).map_err(header_error)?;
+    let (value_column, label) = layout.select(wanted).map_err(header_error)?;
 
     let mut times = TimeReader::default();
-    let mut numbers = NumberReader::new(values, layout.decimal_mark(selection.value_column));
-    let mut labels = Labels::new(&layout.label_columns, selection.label);
+    let mut numbers = NumberReader::new(values, layout.decimal_mark(value_column));
+    let mut labels = Labels::new(&layout.label_columns, label);
     // A row such as `Total,745` has no time. It is fine at the end of the table, and an error
     // anywhere else. So its error is held back, and only reported if more data follows.
     let mut held_errors = Vec::new();
@@ -63,11 +66,14 @@ pub(super) fn read(
         if !held_errors.is_empty() {
             return Err(held_errors.remove(0));
         }
-        check_no_extra_cells(row, layout.titles.len()).map_err(row_error)?;
+        // In a comma-separated table, `12,990` with no quotes becomes two cells, and would be read as 12.
+        if (layout.titles.len()..row.width()).any(|column| !row.bytes(column).is_empty()) {
+            return Err(row_error(EXTRA_CELLS.to_owned()));
+        }
         if !labels.accept(row) {
             continue;
         }
-        let cell = row.cell(selection.value_column);
+        let cell = row.cell(value_column);
         // A missing value, such as an empty cell, gives `None`, and the row is skipped.
         if let Some(value) = numbers.read(&cell).map_err(row_error)? {
             times.add_point(value);
@@ -79,7 +85,7 @@ pub(super) fn read(
     Ok(RawSeries {
         points,
         time_is_end_of_step: false,
-        remark: numbers.remark(),
+        remark: numbers.remark,
     })
 }
 
@@ -97,27 +103,4 @@ fn open<R: Read>(file: R, path: &Path) -> Result<(TableReader<R>, Layout), FileE
         Some(explanation) => FileError::new(path, None, explanation),
         None => error,
     })
-}
-
-/// Adds advice to an error message if the file seems to be a log with one row for each request.
-/// Choosing another column would not help that user, because no column of a log counts the requests.
-fn with_log_advice(problem: String, layout: &Layout) -> String {
-    if layout.is_log() {
-        return format!("{problem}. Also, {EXPORT_COUNTS}");
-    }
-    problem
-}
-
-/// Refuses a row that has text beyond the table's `width`. In a comma-separated table, `12,990`
-/// with no quotes becomes two cells, and would otherwise be read as 12.
-fn check_no_extra_cells(row: &Row, width: usize) -> Result<(), String> {
-    for column in width..row.width() {
-        if !row.bytes(column).is_empty() {
-            return Err(
-                "it has more cells than the first row: a number with a comma needs quotes"
-                    .to_owned(),
-            );
-        }
-    }
-    Ok(())
 }

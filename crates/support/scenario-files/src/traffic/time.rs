@@ -24,11 +24,11 @@ const DATE_PATTERNS: [&str; 15] = [
 const CLOCK_PATTERNS: [&str; 5] = ["%T", "%R", "%T%.f", "%I:%M:%S %p", "%I:%M %p"];
 
 /// The format that reads an ISO 8601 time with any offset, and converts that time to UTC.
-pub(super) const UTC: TimeFormat = TimeFormat::Iso(Some(Offset::UTC));
+pub const UTC: TimeFormat = TimeFormat::Iso(Some(Offset::UTC));
 
 /// One way to read every time of a file.
-#[derive(Debug, Clone, Copy)]
-pub(super) enum TimeFormat {
+#[derive(Clone, Copy)]
+pub enum TimeFormat {
     /// ISO 8601, with the first row's offset from UTC if it has one. Every time is moved to that
     /// offset, so a change to summer time makes neither a gap nor a repeat.
     Iso(Option<Offset>),
@@ -40,7 +40,7 @@ pub(super) enum TimeFormat {
 
 impl TimeFormat {
     /// Every format that can read this time. For `01/02/2026` there are two.
-    pub(super) fn all_that_read(text: &str) -> Vec<Self> {
+    pub fn all_that_read(text: &str) -> Vec<Self> {
         // If this is an ISO 8601 time with an offset from UTC, the format remembers that offset.
         let offset = parse_iso(&with_plain_spaces(text)).and_then(|(_, offset)| offset);
         let mut formats = vec![Self::Iso(offset), Self::Epoch];
@@ -50,7 +50,7 @@ impl TimeFormat {
     }
 
     /// The seconds from the start of 1970, or `None` if the text is not in this format.
-    pub(super) fn parse(self, text: &str) -> Option<u32> {
+    pub fn parse(self, text: &str) -> Option<u32> {
         let text = &with_plain_spaces(text);
         match self {
             Self::Epoch => from_epoch_number(text.parse().ok()?),
@@ -74,7 +74,7 @@ impl TimeFormat {
 }
 
 /// Converts seconds since the start of 1970 to a date and time.
-pub(super) fn date_time(seconds: u32) -> DateTime {
+pub fn date_time(seconds: u32) -> DateTime {
     EPOCH.saturating_add(SignedDuration::from_secs(seconds.into()))
 }
 
@@ -95,7 +95,7 @@ fn to_seconds(time: DateTime) -> Option<u32> {
     clippy::cast_sign_loss,
     reason = "the range is checked"
 )]
-pub(super) fn from_epoch_number(number: f64) -> Option<u32> {
+pub fn from_epoch_number(number: f64) -> Option<u32> {
     let units_per_second = match number {
         1e9..4e9 => 1.0,   // These are the years 2001 to 2096 in seconds,
         1e12..4e12 => 1e3, // in milliseconds,
@@ -108,7 +108,7 @@ pub(super) fn from_epoch_number(number: f64) -> Option<u32> {
 }
 
 /// Reads a time of day, with or without seconds or AM and PM.
-pub(super) fn parse_clock(text: &str) -> Option<Time> {
+pub fn parse_clock(text: &str) -> Option<Time> {
     let text = with_plain_spaces(text);
     CLOCK_PATTERNS
         .into_iter()

@@ -10,8 +10,8 @@ use super::time::TimeFormat;
 ///
 /// One row may not show the format: `12/01/2026` is in January or in December. So the rows are read
 /// in every format that has worked so far. A later `13/01/2026` then rules out December.
-#[derive(Debug, Default)]
-pub(super) struct TimeReader {
+#[derive(Default)]
+pub struct TimeReader {
     candidates: Vec<Candidate>,
     /// The first time that was read, to show in messages. It is empty until then.
     first_text: String,
@@ -22,7 +22,7 @@ pub(super) struct TimeReader {
 impl TimeReader {
     /// Reads the time of the next row, and drops the formats that cannot read it. If no format can
     /// read it, this returns an error but keeps every format, so that the caller may skip the row.
-    pub(super) fn read(&mut self, text: &str, line: u64) -> Result<(), String> {
+    pub fn read(&mut self, text: &str, line: u64) -> Result<(), String> {
         self.current_line = line.try_into().unwrap_or(u32::MAX);
         if self.candidates.is_empty() {
             self.start(text)?;
@@ -68,7 +68,7 @@ impl TimeReader {
     }
 
     /// Adds a point with this value, at the time that was read last.
-    pub(super) fn add_point(&mut self, value: f64) {
+    pub fn add_point(&mut self, value: f64) {
         let line = self.current_line;
         for candidate in &mut self.candidates {
             if let Some(time) = candidate.current_time {
@@ -78,7 +78,7 @@ impl TimeReader {
     }
 
     /// Returns the points. It is an error if several formats are left and give different points.
-    pub(super) fn finish(self) -> Result<Vec<Point>, Problem> {
+    pub fn finish(self) -> Result<Vec<Point>, Problem> {
         // A reading is the list of points that one format gives.
         let mut readings: Vec<Vec<Point>> = self
             .candidates
@@ -113,7 +113,6 @@ fn is_short_enough(points: &[Point]) -> bool {
 }
 
 /// A format that the file's times may be in, with the points that this format has given so far.
-#[derive(Debug)]
 struct Candidate {
     format: TimeFormat,
     points: Vec<Point>,
@@ -143,7 +142,6 @@ impl Candidate {
 ///
 /// For `2026-07-31 17:02:30Z`, the prefix is `2026-07-31 17` and the suffix is `Z`. Only the `:02:30`
 /// between them changes within the hour.
-#[derive(Debug)]
 struct Hour {
     prefix: Vec<u8>,
     suffix: Vec<u8>,
