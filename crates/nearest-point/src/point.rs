@@ -102,8 +102,9 @@ impl Point {
 /// Reads one coordinate. It may end in a letter for its `positive` or its `negative` direction.
 fn parse_degrees(text: &str, positive: char, negative: char) -> Option<f64> {
     // This shortcut is for speed: nearly every coordinate in a file is a plain number.
-    if let Ok(degrees) = text.parse() {
-        return Some(degrees);
+    if let Ok(degrees) = text.parse::<f64>() {
+        // Rust also reads `NaN` and `inf` as numbers.
+        return degrees.is_finite().then_some(degrees);
     }
     // A coordinate has no thousands, so a comma in it can only be a decimal comma. We also replace
     // the typographic minus sign that web pages use with the ASCII one.

@@ -146,6 +146,10 @@ fn a_wrong_file_is_refused_with_its_line() {
             "name,lat,lon\nA,,2\n",
             "line 2: the latitude `` is not a number",
         ),
+        (
+            "name,lat,lon\nA,NaN,2\n",
+            "the latitude `NaN` is not a number",
+        ),
         ("name,lat,lon\nA,51,5,2,5\n", "line 2"),
         ("name,x,y\nA,1,2\n", "`name`, `lat` and `lon`"),
         ("name,lat,lon\n", "no points"),
