@@ -120,7 +120,7 @@ fn finest_slice(degrees: f64, limit: f64) -> u64 {
 ///
 /// The reach is a cell's height or its width, whichever is less. Both are worked out as angles at
 /// the centre of the Earth, and an angle in radians times the radius is a distance.
-pub(crate) fn reach(at: Point, bits: u32) -> f64 {
+pub fn reach(at: Point, bits: u32) -> f64 {
     // The grid has this many cells along each side.
     let side = f64::from(1 << bits);
     let height = (2.0 * MAX_LATITUDE / side).to_radians();

@@ -22,10 +22,10 @@ pub struct ColumnOptions {
 }
 
 /// The positions of the three columns in a row.
-pub(super) struct Columns {
-    pub(super) name: usize,
-    pub(super) lat: usize,
-    pub(super) lon: usize,
+pub struct Columns {
+    pub name: usize,
+    pub lat: usize,
+    pub lon: usize,
 }
 
 impl ColumnOptions {

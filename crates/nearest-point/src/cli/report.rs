@@ -10,7 +10,7 @@ use crate::Answer;
 
 /// The result of a search, ready to print. The names of the fields are the keys of `--format json`.
 #[derive(Serialize)]
-pub(super) struct Report {
+pub struct Report {
     nearest: Vec<Place>,
     examined: usize,
     /// The rows of the file that had no coordinates.
@@ -25,7 +25,7 @@ struct Place {
 }
 
 impl Report {
-    pub(super) fn new(answer: &Answer<'_, String>, skipped: usize) -> Self {
+    pub fn new(answer: &Answer<'_, String>, skipped: usize) -> Self {
         let mut nearest = Vec::new();
         for found in &answer.nearest {
             nearest.push(Place {
@@ -41,7 +41,7 @@ impl Report {
         }
     }
 
-    pub(super) fn print_table(&self, out: &mut impl Write, point_count: usize) -> io::Result<()> {
+    pub fn print_table(&self, out: &mut impl Write, point_count: usize) -> io::Result<()> {
         let mut table = Table::new([("name", 24), ("metres", 12)]);
         for place in &self.nearest {
             // A line break or an escape code in a name would spoil the table.
@@ -56,7 +56,7 @@ impl Report {
         )
     }
 
-    pub(super) fn print_csv(&self, out: &mut impl Write) -> io::Result<()> {
+    pub fn print_csv(&self, out: &mut impl Write) -> io::Result<()> {
         write_csv(out, |csv| {
             csv.write_record(["name", "metres"])?;
             for place in &self.nearest {
