@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use daily_stream::{ArrivalPattern, Policy, PolicyRow, Report, Scenario, Settings};
+use daily_stream::{Policy, PolicyRow, Report, Scenario, Settings};
 use lesson_io::{Table, kib, thousands};
 
 const SEEDS: u32 = 200;
@@ -14,7 +14,7 @@ fn main() -> ExitCode {
 
 fn run() -> anyhow::Result<()> {
     // With even arrivals, this peak is the smallest length limit that loses nothing.
-    let exact_peak = safe_day(ArrivalPattern::Even, 0)?.peak_entries;
+    let exact_peak = safe_day("even", 0)?.peak_entries;
     let losses = format!("days that length {} loses entries", thousands(exact_peak));
     let mut table = Table::new([
         ("arrivals", 8),
@@ -23,7 +23,7 @@ fn run() -> anyhow::Result<()> {
         (&losses, 0),
     ]);
 
-    for pattern in [ArrivalPattern::Even, ArrivalPattern::Poisson] {
+    for pattern in ["even", "poisson"] {
         let mut peak_entries = Vec::new();
         let mut peak_kib = Vec::new();
         let mut days_with_losses = 0;
@@ -38,7 +38,7 @@ fn run() -> anyhow::Result<()> {
             }
         }
         table.row([
-            pattern.to_string(),
+            pattern.to_owned(),
             least_to_most(&peak_entries),
             least_to_most(&peak_kib),
             format!("{days_with_losses} of {SEEDS}"),
@@ -49,9 +49,9 @@ fn run() -> anyhow::Result<()> {
 }
 
 /// The results of the lesson's day under the safe policy alone.
-fn safe_day(pattern: ArrivalPattern, seed: u32) -> anyhow::Result<PolicyRow> {
+fn safe_day(pattern: &str, seed: u32) -> anyhow::Result<PolicyRow> {
     let scenario = Scenario::new(Settings {
-        arrivals: Some(pattern),
+        arrivals: Some(pattern.parse()?),
         seed: Some(seed),
         policies: Some(vec![Policy::Safe]),
         ..Settings::default()

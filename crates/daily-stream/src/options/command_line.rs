@@ -4,15 +4,15 @@
 //! This crate is optimised even under plain `cargo run`, and optimising that code would add seconds
 //! to a learner's first build.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 
 use clap::builder::{StringValueParser, TypedValueParser};
 use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, CommandFactory, Error, FromArgMatches};
 
-use super::ScenarioOptions;
 use super::definitions::{DEFINITIONS, Definition};
+use super::{ScenarioOptions, Typed};
 
 impl Args for ScenarioOptions {
     fn augment_args(command: Command) -> Command {
@@ -55,8 +55,7 @@ impl TypedValueParser for &'static Definition {
     ) -> Result<String, Error> {
         let text = StringValueParser::new().parse_ref(command, arg, value)?;
         // Setting the option on a throwaway value shows whether the text parses.
-        let mut trial = ScenarioOptions::default();
-        set_option(&mut trial, self, vec![text.clone()])?;
+        set_option(&mut ScenarioOptions::default(), self, vec![value.into()])?;
         Ok(text)
     }
 }
@@ -70,17 +69,8 @@ impl FromArgMatches for ScenarioOptions {
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), Error> {
         for definition in DEFINITIONS {
-            if !matches.contains_id(definition.key) {
-                continue;
-            }
-            // Clap holds the two file names as paths, and every other value as text.
-            match definition.key {
-                "traffic" => self.traffic = matches.get_one("traffic").cloned(),
-                "entries" => self.entries = matches.get_one("entries").cloned(),
-                key => {
-                    let texts = matches.get_many(key).unwrap_or_default();
-                    set_option(self, definition, texts.cloned().collect())?;
-                }
+            if let Some(items) = matches.get_raw(definition.key) {
+                set_option(self, definition, items.map(OsString::from).collect())?;
             }
         }
         Ok(())
@@ -91,12 +81,17 @@ impl FromArgMatches for ScenarioOptions {
 fn set_option(
     options: &mut ScenarioOptions,
     definition: &Definition,
-    texts: Vec<String>,
+    items: Vec<OsString>,
 ) -> Result<(), Error> {
-    options.set(definition.key, texts).map_err(|cause| {
-        let message = format!("--{}: {cause}\n", definition.option);
-        Error::raw(ErrorKind::ValueValidation, message)
-    })
+    let origin = format!("--{}", definition.option);
+    let typed = Typed {
+        key: definition.key,
+        items,
+        origin: origin.clone(),
+    };
+    options
+        .set(typed)
+        .map_err(|cause| Error::raw(ErrorKind::ValueValidation, format!("{origin}: {cause}\n")))
 }
 
 impl CommandFactory for ScenarioOptions {

@@ -5,14 +5,16 @@ mod command_line;
 mod definitions;
 
 use std::error::Error;
-use std::path::PathBuf;
+use std::ffi::OsString;
 use std::str::FromStr;
 
-use lesson_io::parse_bytes;
+use lesson_io::{parse_bytes, parse_count_in};
 
 use crate::{Settings, Values, parse};
 #[cfg(feature = "cli")]
 pub(crate) use definitions::{DEFINITIONS, Definition};
+
+const SECONDS_PER_DAY: f64 = 86_400.0;
 
 /// The options that describe a scenario. They are also the keys of a scenario file.
 ///
@@ -25,54 +27,66 @@ pub(crate) use definitions::{DEFINITIONS, Definition};
 /// ```
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct ScenarioOptions {
-    /// Every setting except those that have to be read from the two files below.
+    /// Every setting except `traffic` and `entries`, whose files have yet to be read.
     pub(crate) settings: Settings,
-    /// The file of entries.
-    pub(crate) entries: Option<PathBuf>,
-    /// The file of recorded traffic, which `values` and `column` describe.
-    pub(crate) traffic: Option<PathBuf>,
+    /// With `column`, this describes the file of recorded traffic.
     pub(crate) values: Option<Values>,
     pub(crate) column: Option<String>,
-    /// Each key that was set, with its text, so that `--print-scenario` can show `500/s` as typed.
-    pub(crate) typed: Vec<(&'static str, Vec<String>)>,
+    pub(crate) typed: Vec<Typed>,
+}
+
+/// One setting as the user typed it, so that `--print-scenario` can show `500/s` unchanged.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Typed {
+    pub key: &'static str,
+    /// One for each item of a list such as `groups`, and otherwise just one. All are UTF-8, except
+    /// perhaps a path.
+    pub items: Vec<OsString>,
+    /// Where it was typed, such as `--group` or `mine.toml, line 3`.
+    pub origin: String,
 }
 
 impl ScenarioOptions {
-    /// Parses and stores the setting `key`. For a list such as `groups`, `texts` has a string for
-    /// each item. For any other setting it has one string.
-    ///
-    /// `traffic` and `entries` are not set here, because they are paths, which need not be UTF-8.
-    pub(crate) fn set(
-        &mut self,
-        key: &'static str,
-        texts: Vec<String>,
-    ) -> Result<(), Box<dyn Error>> {
+    /// Parses and stores a setting.
+    pub(crate) fn set(&mut self, typed: Typed) -> Result<(), Box<dyn Error>> {
         let settings = &mut self.settings;
-        let text = texts.first().cloned().unwrap_or_default();
-        match key {
-            "events" => settings.events = Some(parse::events(&text)?),
-            "days" => settings.days = Some(parse::days(&text)?),
-            "seed" => settings.seed = Some(parse::seed(&text)?),
-            "entry-bytes" => settings.entry_bytes = Some(parse_bytes(&text)?),
+        let texts: Vec<&str> = typed
+            .items
+            .iter()
+            .filter_map(|item| item.to_str())
+            .collect();
+        let text = texts.first().copied().unwrap_or_default();
+        match typed.key {
+            "events" => settings.events = Some(parse::entries_in(SECONDS_PER_DAY, text)?),
+            "days" => settings.days = Some(parse::days(text)?),
+            "seed" => settings.seed = Some(parse_count_in(text, 0..=u32::MAX.into())?.try_into()?),
+            "entry-bytes" => settings.entry_bytes = Some(parse_bytes(text)?),
             "arrivals" => settings.arrivals = Some(text.parse()?),
             "trim" => settings.trim = Some(text.parse()?),
             "values" => self.values = Some(text.parse()?),
-            "column" => self.column = Some(text),
+            "column" => self.column = Some(text.to_owned()),
             // A curve is one string such as `"1, 3"`, or a scenario file's list such as `[1, 3]`.
             "curve" if texts.len() == 1 => settings.curve = Some(text.parse()?),
-            "curve" => settings.curve = Some(parse::curve(texts.iter().map(String::as_str))?),
+            "curve" => settings.curve = Some(parse::curve(&texts)?),
             "groups" => settings.groups = Some(parse_each(&texts)?),
             "pauses" => settings.pauses = parse_each(&texts)?,
             "policies" => settings.policies = Some(parse_each(&texts)?),
             "fields" => settings.fields = parse_each(&texts)?,
-            _ => unreachable!("`{key}` is not a setting that is written as text"),
+            // `traffic` and `entries` are paths, which need no parsing.
+            _ => {}
         }
-        self.typed.push((key, texts));
+        self.typed.push(typed);
         Ok(())
+    }
+
+    /// The setting `key` as it was typed, if it was given.
+    #[cfg(feature = "cli")]
+    pub(crate) fn get(&self, key: &str) -> Option<&Typed> {
+        self.typed.iter().find(|typed| typed.key == key)
     }
 }
 
-fn parse_each<T: FromStr>(texts: &[String]) -> Result<Vec<T>, T::Err> {
+fn parse_each<T: FromStr>(texts: &[&str]) -> Result<Vec<T>, T::Err> {
     let mut items = Vec::new();
     for text in texts {
         items.push(text.parse()?);

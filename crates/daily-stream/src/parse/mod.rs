@@ -13,27 +13,13 @@ use crate::traffic::not_a_weight;
 use crate::{ArrivalPattern, Curve, Group, Pause, Policy, TrimOrder};
 
 #[cfg(feature = "options")]
-pub(crate) use time::days;
+pub(crate) use {rate::entries_in, time::days};
 
 const POLICY: &str = "a policy: expected none, length:N, duration:60m, safe or safe:N";
 const GROUP: &str = "a group: expected NAME=RATE, as in billing=700, billing=40/s, billing=32x50ms or billing=unknown";
 const PAUSE: &str = "a pause: expected NAME@START+LENGTH, as in billing@17:00+30m";
 const PATTERN: &str = "a pattern of arrivals: expected even or poisson";
 const TRIM_ORDER: &str = "a time to trim: expected after-read or before-read";
-
-/// Reads the entries of a day: `600,000`, or a rate such as `500/s`.
-#[cfg(feature = "options")]
-pub(crate) fn events(text: &str) -> Result<u64, ValueError> {
-    let seconds_per_day = 86_400.0;
-    rate::entries_in(seconds_per_day, text)
-}
-
-/// Reads a seed, which is any 32-bit number.
-#[cfg(feature = "options")]
-pub(crate) fn seed(text: &str) -> Result<u32, ValueError> {
-    let seed = lesson_io::parse_count_in(text, 0..=u32::MAX.into())?;
-    Ok(u32::try_from(seed).expect("the range was checked"))
-}
 
 impl FromStr for Policy {
     type Err = ValueError;
@@ -107,12 +93,12 @@ impl FromStr for Curve {
     type Err = ValueError;
 
     fn from_str(text: &str) -> Result<Self, ValueError> {
-        curve(split_list(text)?)
+        curve(&split_list(text)?)
     }
 }
 
 /// A curve from the text of each of its weights.
-pub(crate) fn curve<'a>(texts: impl IntoIterator<Item = &'a str>) -> Result<Curve, ValueError> {
+pub fn curve(texts: &[&str]) -> Result<Curve, ValueError> {
     let mut weights = Vec::new();
     for text in texts {
         weights.push(parse_decimal(text).map_err(|_| not_a_weight(text))?);
@@ -132,15 +118,6 @@ impl FromStr for ArrivalPattern {
     }
 }
 
-impl fmt::Display for ArrivalPattern {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Even => "even",
-            Self::Poisson => "poisson",
-        })
-    }
-}
-
 impl FromStr for TrimOrder {
     type Err = ValueError;
 
@@ -150,15 +127,6 @@ impl FromStr for TrimOrder {
             "before-read" => Ok(Self::BeforeRead),
             _ => Err(invalid(text, TRIM_ORDER)),
         }
-    }
-}
-
-impl fmt::Display for TrimOrder {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::AfterRead => "after-read",
-            Self::BeforeRead => "before-read",
-        })
     }
 }
 

@@ -18,7 +18,7 @@ const USABLE_RATE: &str = "a rate that can be simulated: expected 1 to 1,000,000
     clippy::cast_sign_loss,
     reason = "the cast saturates"
 )]
-pub(super) fn entries_in(seconds: f64, text: &str) -> Result<u64, ValueError> {
+pub fn entries_in(seconds: f64, text: &str) -> Result<u64, ValueError> {
     let Some((number, unit)) = text.split_once('/') else {
         return Ok(parse_count_in(text, limits::RATE)?);
     };
@@ -43,7 +43,7 @@ fn seconds_in(unit: &str) -> Option<f64> {
 
 /// Reads a group's entries a minute from `700`, `40/s`, or `32x50ms`: 32 workers that each take
 /// 50 ms for an entry.
-pub(super) fn group_rate(text: &str) -> Result<u64, ValueError> {
+pub fn group_rate(text: &str) -> Result<u64, ValueError> {
     let Some((workers, time)) = text.split_once(['x', 'X', '×']) else {
         return entries_in(60.0, text);
     };

@@ -15,7 +15,7 @@ const TIME: &str =
     "a time: expected 0:00 to 23:59, or a day and a time as in day 2 17:00 or 2026-07-31 17:00";
 
 /// Reads a count of days, or the number of a day of the run.
-pub(crate) fn days(text: &str) -> Result<u32, ValueError> {
+pub fn days(text: &str) -> Result<u32, ValueError> {
     let days = parse_count_in(text, limits::DAYS)?;
     Ok(u32::try_from(days).expect("the range was checked"))
 }

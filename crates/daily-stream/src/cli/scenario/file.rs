@@ -3,7 +3,6 @@
 //! This walks TOML's own tree rather than deriving `Deserialize`, because the tree knows where each
 //! value stands in the file. So an error can name its line, and a field's `59.90` keeps its zero.
 
-use std::collections::HashMap;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
@@ -13,9 +12,9 @@ use lesson_io::{parse_count_in, quote};
 use toml::Spanned;
 use toml::de::{DeString, DeTable, DeValue};
 
-use super::print::{LISTS, VERSION, toml_value};
+use super::print::{LISTS, VERSION};
 use crate::ScenarioOptions;
-use crate::options::{DEFINITIONS, Definition};
+use crate::options::{DEFINITIONS, Typed};
 
 /// The most bytes in a scenario file.
 const SCENARIO_FILE_BYTES: u64 = 16 << 20;
@@ -28,71 +27,38 @@ const VERSION_2_KEYS: &str = "traffic values column entries entry-bytes key";
 const QUOTES_HINT: &str =
     "in TOML, a name with spaces or accents, text and a number such as \"50,000\" all need quotes";
 
-/// A key or a value of the file, with its span: the range of bytes in which it is written.
-type Key<'a> = Spanned<DeString<'a>>;
+/// A value of the file, with its span: the range of bytes in which it is written.
 type Value<'a> = Spanned<DeValue<'a>>;
 
-/// The command line's options, together with those that a scenario file added.
-pub(super) struct Merged {
-    pub options: ScenarioOptions,
-    /// For each key that the file set, its place, such as `mine.toml, line 3`.
-    places: HashMap<String, String>,
-}
+/// The command line's options, together with the settings of the file at `path`. Where both give a
+/// setting, the command line wins.
+pub fn merge(command_line: &ScenarioOptions, path: &Path) -> Result<ScenarioOptions> {
+    let text = read_text(path, SCENARIO_FILE_BYTES)?;
+    let file = File { path, text: &text };
+    let table = file.parse()?;
+    // A newer format may have keys that we do not know, so the version is checked first.
+    let version = file.version(&table)?;
 
-impl Merged {
-    /// Starts from the command line's options, and adds the settings of the file at `path`, if
-    /// there is one. Where both give a setting, the command line wins.
-    pub fn new(command_line: &ScenarioOptions, path: Option<&Path>) -> Result<Self> {
-        let mut merged = Self {
-            options: command_line.clone(),
-            places: HashMap::new(),
-        };
-        let Some(path) = path else {
-            return Ok(merged);
-        };
-        let text = read_text(path, SCENARIO_FILE_BYTES)?;
-        let file = File { path, text: &text };
-        let table = file.parse()?;
-        // A newer format may have keys that we do not know, so the version is checked first.
-        let version = file.version(&table)?;
+    let mut options = command_line.clone();
+    let mut seen_keys = Vec::new();
+    for (written_key, value) in &table {
+        // `Entry_Bytes` means the same as `entry-bytes`.
+        let key = written_key.get_ref().to_lowercase().replace('_', "-");
+        let place = file.place(written_key.span().start);
+        ensure!(!seen_keys.contains(&key), "{place}: `{key}` is set twice");
+        file.check_for_misplaced_settings(value, version)?;
 
-        let mut seen_keys = Vec::new();
-        for (written_key, value) in &table {
-            // `Entry_Bytes` means the same as `entry-bytes`.
-            let key = written_key.get_ref().to_lowercase().replace('_', "-");
-            let place = file.place(written_key.span().start);
-            ensure!(!seen_keys.contains(&key), "{place}: `{key}` is set twice");
-            seen_keys.push(key.clone());
-            file.check_for_misplaced_settings(value, version)?;
-
-            if key != "version" && !is_overridden(&key, command_line) {
-                file.set(&mut merged.options, &key, value)
-                    .context(place.clone())?;
-                merged.places.insert(key, place);
-            }
+        if key != "version" && !is_overridden(&key, command_line) {
+            file.set(&mut options, &key, value, &place).context(place)?;
         }
-        Ok(merged)
+        seen_keys.push(key);
     }
-
-    /// Where the user gave the setting `key`: a line of the file, or else an option.
-    pub fn origin(&self, key: &str) -> String {
-        if let Some(place) = self.places.get(key) {
-            return place.clone();
-        }
-        match definition_of(key) {
-            Some(definition) => format!("--{}", definition.option),
-            None => key.to_owned(),
-        }
-    }
-}
-
-fn definition_of(key: &str) -> Option<&'static Definition> {
-    DEFINITIONS.iter().find(|definition| definition.key == key)
+    Ok(options)
 }
 
 /// Whether the command line replaces what a file says under `key`.
 fn is_overridden(key: &str, command_line: &ScenarioOptions) -> bool {
-    let is_given = |key| toml_value(command_line, key).is_some();
+    let is_given = |key| command_line.get(key).is_some();
     match key {
         // These keys describe the traffic in the scenario file. If `--traffic` replaces that
         // traffic with a recording, they no longer apply.
@@ -129,13 +95,16 @@ impl File<'_> {
             }
         };
         // An empty file is more likely a failed save than a request for the lesson's day.
-        let path = self.path.display();
-        ensure!(!table.is_empty(), "{path}: it holds no setting");
+        ensure!(
+            !table.is_empty(),
+            "{}: it holds no setting",
+            self.path.display()
+        );
         Ok(table)
     }
 
     /// The version of the format that the file declares, or 1 if it declares none.
-    fn version(&self, table: &DeTable<'_>) -> Result<u64> {
+    fn version(&self, table: &DeTable) -> Result<u64> {
         for (key, value) in table {
             if key.get_ref().eq_ignore_ascii_case("version") {
                 let place = self.place(key.span().start);
@@ -152,7 +121,7 @@ impl File<'_> {
 
     /// Refuses a setting that stands under a heading. TOML would read `days = 3` below `[groups]`
     /// as a group called "days", which is seldom what was meant.
-    fn check_for_misplaced_settings(&self, value: &Value<'_>, version: u64) -> Result<()> {
+    fn check_for_misplaced_settings(&self, value: &Value, version: u64) -> Result<()> {
         for (name, _) in lines_under(value) {
             // `written` includes any quotes, so a quoted name such as `"days"` matches no setting.
             let written = self.text[name.span()].to_lowercase();
@@ -169,54 +138,64 @@ impl File<'_> {
     }
 
     /// Parses `value` as the option for `key` would, and stores it in `options`.
-    fn set(&self, options: &mut ScenarioOptions, key: &str, value: &Value<'_>) -> Result<()> {
-        match key {
-            "key" => options.settings.key = Some(self.text_of(value)?),
-            // A path in a scenario file is relative to that file.
-            "traffic" => options.traffic = Some(self.path.with_file_name(self.text_of(value)?)),
-            "entries" => options.entries = Some(self.path.with_file_name(self.text_of(value)?)),
-            "fields" if value.get_ref().is_table() => {
-                options.settings.fields = self.fields(value)?;
-            }
-            _ => {
-                let Some(definition) = definition_of(key) else {
-                    // Lists the keys as `version`, `events`, `days` and so on.
-                    let keys = format!("{VERSION_1_KEYS} {VERSION_2_KEYS}").replace(' ', "`, `");
-                    bail!("unknown key {}, expected one of `{keys}`", quote(key));
-                };
-                let texts = self.texts_of(key, value)?;
-                options
-                    .set(definition.key, texts)
-                    .map_err(|cause| anyhow!("{cause}"))?;
-            }
+    fn set(
+        &self,
+        options: &mut ScenarioOptions,
+        key: &str,
+        value: &Value,
+        place: &str,
+    ) -> Result<()> {
+        // The stream's key is the one setting that has no scenario option.
+        if key == "key" {
+            options.settings.key = Some(self.text_of(value)?);
+            return Ok(());
         }
-        Ok(())
-    }
+        let Some(definition) = DEFINITIONS.iter().find(|definition| definition.key == key) else {
+            // Lists the keys as `version`, `events`, `days` and so on.
+            let keys = format!("{VERSION_1_KEYS} {VERSION_2_KEYS}").replace(' ', "`, `");
+            bail!("unknown key {}, expected one of `{keys}`", quote(key));
+        };
 
-    /// Converts a TOML value to the strings that a user would type on the command line. A list
-    /// gives a string for each item, and the line `billing = 700` under `[groups]` gives
-    /// `billing=700`.
-    fn texts_of(&self, key: &str, value: &Value<'_>) -> Result<Vec<String>> {
-        let mut texts = Vec::new();
+        // Convert the value to the arguments that a user would type on the command line.
+        let mut typed = Typed {
+            key: definition.key,
+            items: Vec::new(),
+            origin: place.to_owned(),
+        };
         match value.get_ref() {
             DeValue::Array(items) if LISTS.contains(&key) => {
                 for item in items {
-                    texts.push(self.text_of(item)?);
+                    typed.items.push(self.text_of(item)?.into());
                 }
             }
+            // The line `billing = 700` under `[groups]` gives `billing=700`.
             DeValue::Table(_) if key == "groups" => {
                 for (name, rate) in lines_under(value) {
-                    texts.push(format!("{name}={}", self.text_of(rate)?));
+                    typed
+                        .items
+                        .push(format!("{name}={}", self.text_of(rate)?).into());
                 }
             }
-            _ => texts.push(self.text_of(value)?),
+            // `--field` could not express every line under `[fields]`, so these are not parsed.
+            DeValue::Table(_) if key == "fields" => {
+                options.settings.fields = self.fields(value)?;
+                options.typed.push(typed);
+                return Ok(());
+            }
+            // A path in a scenario file is relative to that file.
+            _ if key == "traffic" || key == "entries" => {
+                typed
+                    .items
+                    .push(self.path.with_file_name(self.text_of(value)?).into());
+            }
+            _ => typed.items.push(self.text_of(value)?.into()),
         }
-        Ok(texts)
+        options.set(typed).map_err(|cause| anyhow!("{cause}"))
     }
 
     /// Converts a single TOML value to the string that a user would type on the command line. For
     /// example, `0x10` and `"16"` both become `16`.
-    fn text_of(&self, value: &Value<'_>) -> Result<String> {
+    fn text_of(&self, value: &Value) -> Result<String> {
         let written = &self.text[value.span()];
         Ok(match value.get_ref() {
             DeValue::String(text) => text.to_string(),
@@ -228,17 +207,15 @@ impl File<'_> {
             DeValue::Integer(number) => number.as_str().to_owned(),
             DeValue::Float(number) => number.as_str().to_owned(),
             DeValue::Boolean(_) | DeValue::Datetime(_) => written.to_owned(),
-            DeValue::Array(_) | DeValue::Table(_) => {
-                bail!(
-                    "{} is not a single value: expected a number or text",
-                    quote(written)
-                )
-            }
+            _ => bail!(
+                "{} is not a single value: expected a number or text",
+                quote(written)
+            ),
         })
     }
 
     /// Reads the lines under `[fields]`. Unlike in `--field`, a name here may hold `=`.
-    fn fields(&self, heading: &Value<'_>) -> Result<Vec<Field>> {
+    fn fields(&self, heading: &Value) -> Result<Vec<Field>> {
         let mut fields = Vec::new();
         for (name, value) in lines_under(heading) {
             let text = match value.get_ref() {
@@ -254,7 +231,7 @@ impl File<'_> {
 
 /// The name and value on each line under a heading such as `[groups]`, in the order of the file.
 /// The result is empty if `value` is not a table.
-fn lines_under<'a>(value: &'a Value<'a>) -> Vec<(&'a Key<'a>, &'a Value<'a>)> {
+fn lines_under<'a>(value: &'a Value<'a>) -> Vec<(&'a Spanned<DeString<'a>>, &'a Value<'a>)> {
     let DeValue::Table(table) = value.get_ref() else {
         return Vec::new();
     };

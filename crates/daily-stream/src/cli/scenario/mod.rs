@@ -3,13 +3,12 @@
 mod file;
 mod print;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use lesson_io::output::is_same_file;
 
 use crate::{Recording, Sample, Scenario, ScenarioOptions, Settings};
-use file::Merged;
 
 /// A scenario file, and the options that override it. Flatten it into a `clap` command.
 ///
@@ -57,11 +56,15 @@ impl ScenarioArgs {
         &self,
         outputs: impl IntoIterator<Item = &'a PathBuf>,
     ) -> Result<Scenario> {
-        let merged = Merged::new(&self.options, self.file.as_deref())?;
+        let options = self.all_options()?;
 
-        let inputs = [&self.file, &merged.options.traffic, &merged.options.entries];
+        let inputs = [
+            self.file.as_deref(),
+            path_of(&options, "traffic"),
+            path_of(&options, "entries"),
+        ];
         // Each input is an `Option`, and `flatten` keeps only the paths that were given.
-        let mut files_in_use: Vec<&PathBuf> = inputs.into_iter().flatten().collect();
+        let mut files_in_use: Vec<&Path> = inputs.into_iter().flatten().collect();
         for output in outputs {
             for other in &files_in_use {
                 ensure!(
@@ -73,36 +76,48 @@ impl ScenarioArgs {
             }
             files_in_use.push(output);
         }
-        load_scenario(&merged)
+        load_scenario(&options)
     }
 
     /// The text of a scenario file that means the same as these arguments.
     pub(super) fn to_file(&self) -> Result<String> {
-        let merged = Merged::new(&self.options, self.file.as_deref())?;
+        let options = self.all_options()?;
         // Report a mistake now, rather than when the printed file is first used.
-        load_scenario(&merged)?;
-        print::commented_file(merged.options)
+        load_scenario(&options)?;
+        print::commented_file(&options)
+    }
+
+    /// The options of the command line, and those of the scenario file if there is one.
+    fn all_options(&self) -> Result<ScenarioOptions> {
+        match &self.file {
+            Some(path) => file::merge(&self.options, path),
+            None => Ok(self.options.clone()),
+        }
     }
 }
 
+/// The file that the setting `key` names, if it was given.
+fn path_of<'a>(options: &'a ScenarioOptions, key: &str) -> Option<&'a Path> {
+    Some(options.get(key)?.items[0].as_ref())
+}
+
 /// Reads any files of traffic and of entries, and checks that the settings fit together.
-fn load_scenario(merged: &Merged) -> Result<Scenario> {
-    let options = &merged.options;
+fn load_scenario(options: &ScenarioOptions) -> Result<Scenario> {
     let mut settings = Settings::from(options);
     settings.traffic = read_recording(options)?;
-    if let Some(path) = &options.entries {
+    if let Some(path) = path_of(options, "entries") {
         settings.entries = Some(Sample::read(path)?);
     }
-    match Scenario::new(settings) {
-        Ok(scenario) => Ok(scenario),
-        Err(error) => bail!("{}: {error}", merged.origin(error.key)),
-    }
+    Scenario::new(settings).map_err(|error| match options.get(error.key) {
+        Some(typed) => anyhow!("{}: {error}", typed.origin),
+        None => anyhow!("--{}: {error}", error.key),
+    })
 }
 
 /// Reads the file that `--traffic` names, if there is one.
 fn read_recording(options: &ScenarioOptions) -> Result<Option<Recording>> {
     let column = options.column.as_deref();
-    let Some(path) = &options.traffic else {
+    let Some(path) = path_of(options, "traffic") else {
         ensure!(
             options.values.is_none() && column.is_none(),
             "--values and --column describe a recording: add --traffic FILE"
