@@ -27,10 +27,10 @@ use crate::{Report, Scenario, chart, chart_panels, tables};
 const EXAMPLES: &str = r#"Each scenario option defaults to the lesson's value; --print-scenario shows them all.
 
 Examples:
-  daily-stream --events 1,800,000                   three times the traffic
+  daily-stream --events 1800000                     three times the traffic
   daily-stream --group billing=400 --days 3         a group that cannot keep up
   daily-stream --pause "search index@9:00+1h"       a pause in the morning
-  daily-stream --policy length:75,000 --policy safe two policies of your choice
+  daily-stream --policy length:75000 --policy safe  two policies of your choice
   daily-stream --events 500/s --group w=32x50ms     a rate, and 32 workers at 50 ms an entry
   daily-stream --traffic t.csv --values count --group w=40/s
                                                     traffic that you recorded

@@ -22,7 +22,7 @@ Examples:
   stream-plan --scenario recorded/orders.toml  what `stream-watch record` wrote
   stream-plan --events 500/s --curve 1 --group w=600/s --outage 4h
   stream-plan --budget 8MiB                    does it fit, and how fast must the groups be?
-  stream-plan --policy length:100,000          how safe is the limit that I have?";
+  stream-plan --policy length:100000           how safe is the limit that I have?";
 
 /// Finds the trimming limit that is safe for a stream, and what it costs on Redis or Valkey.
 #[derive(Debug, clap::Parser)]
