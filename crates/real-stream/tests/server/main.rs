@@ -7,6 +7,7 @@ mod differential;
 mod memory;
 #[cfg(unix)]
 mod private;
+#[cfg(unix)]
 #[path = "../common/program.rs"]
 mod program;
 mod reload;
@@ -20,6 +21,7 @@ fn start() -> PrivateServer {
 }
 
 /// Waits up to a minute for something that another process does.
+#[cfg(unix)]
 fn wait_for<T>(mut found: impl FnMut() -> Option<T>) -> T {
     let tries = (0..12_000).find_map(|_| {
         std::thread::sleep(std::time::Duration::from_millis(5));
@@ -36,4 +38,5 @@ fn signal(name: &str, pid: u32) {
 }
 
 /// A replay that goes on for longer than any test.
+#[cfg(unix)]
 const ENDLESS: &str = "--days|300|--field|type=loan|--policy|length:1,000";
