@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use daily_stream::{Minute, Scenario};
 use lesson_io::thousands;
 use lesson_server::PrivateServer;
-use real_stream::Timeline;
+use real_stream::ids_during;
 use redis::streams::StreamPendingReply;
 use redis::{Pipeline, pipe};
 
@@ -64,7 +64,7 @@ fn add_an_hour_of_entries() -> Pipeline {
     let mut entries = day.entries();
     let mut commands = pipe();
     for minute in 0..60 {
-        for (number, id) in Timeline::new(&arrivals).during(Minute::at(10, minute)) {
+        for (number, id) in ids_during(&arrivals, Minute::at(10, minute)) {
             commands.cmd("XADD").arg(("loans", id.to_string()));
             for field in entries.fields(number) {
                 commands.arg((&field.name, &field.value));

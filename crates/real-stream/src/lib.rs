@@ -64,5 +64,5 @@ pub use log::Entries;
 pub use pending::Pending;
 pub use stream::{Error, Stream};
 #[cfg(feature = "server-memory")]
-pub use timeline::Timeline;
+pub use timeline::{all_ids, ids_during};
 pub use trim::{Trim, Trimmed};

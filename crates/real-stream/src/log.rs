@@ -24,11 +24,11 @@ pub struct Log {
 impl Log {
     /// Adds an entry to the newest block, or to a new block if that one is full.
     pub fn push(&mut self, id: EntryId, fields: &[impl AsField]) {
-        let has_room = match self.blocks.back() {
-            Some(newest) => !newest.is_full(self.end),
-            None => false,
-        };
-        if !has_room {
+        if self
+            .blocks
+            .back()
+            .is_none_or(|newest| newest.is_full(self.end))
+        {
             self.start_block();
         }
         let newest = self.blocks.back_mut().expect("there is a block");

@@ -9,31 +9,19 @@ pub const MINUTE_MS: u64 = 60_000;
 /// A run starts at midnight UTC on 31 July 2026, so that its ids are as long as real ones.
 const START_MS: u64 = 1_785_456_000_000;
 
-/// The ids of a run's entries, spread evenly over the minute in which each arrives.
-#[derive(Debug, Clone, Copy)]
-pub struct Timeline<'a> {
-    arrivals: &'a Arrivals,
+/// The number and the id of every entry of a run.
+pub fn all_ids(arrivals: &Arrivals) -> impl Iterator<Item = (u64, EntryId)> {
+    arrivals.minutes().flat_map(|now| ids_during(arrivals, now))
 }
 
-impl<'a> Timeline<'a> {
-    /// The ids for these arrivals.
-    pub fn new(arrivals: &'a Arrivals) -> Self {
-        Self { arrivals }
-    }
-
-    /// The number and the id of every entry of the run.
-    pub fn all(self) -> impl Iterator<Item = (u64, EntryId)> + use<'a> {
-        self.arrivals
-            .minutes()
-            .flat_map(move |minute| self.during(minute))
-    }
-
-    /// The number and the id of each entry that arrives in a minute of the run.
-    pub fn during(self, minute: Minute) -> impl Iterator<Item = (u64, EntryId)> + use<> {
-        let first_number = self.arrivals.before(minute);
-        let count = self.arrivals.during(minute);
-        (0..count).map(move |index| (first_number + index, id_in_minute(minute, index, count)))
-    }
+/// The number and the id of each entry that arrives in a minute. The ids are spread evenly over it.
+pub fn ids_during(
+    arrivals: &Arrivals,
+    minute: Minute,
+) -> impl Iterator<Item = (u64, EntryId)> + use<> {
+    let first_number = arrivals.before(minute);
+    let count = arrivals.during(minute);
+    (0..count).map(move |index| (first_number + index, id_in_minute(minute, index, count)))
 }
 
 /// The smallest id of a minute.

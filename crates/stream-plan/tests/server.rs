@@ -11,7 +11,7 @@ use daily_stream::{
     TrimOrder, Values,
 };
 use lesson_server::{PrivateServer, test_server};
-use real_stream::Timeline;
+use real_stream::ids_during;
 use redis::streams::{StreamRangeReply, StreamReadReply};
 use redis::{Cmd, Connection, FromRedisValue, InfoDict};
 use stream_plan::{Budget, Commands, Goal, Plan};
@@ -291,7 +291,7 @@ fn the_advice_holds_on_the_hardest_real_day() {
 
     for now in day.arrivals().minutes() {
         let mut minute = redis::pipe();
-        for (entry, id) in Timeline::new(day.arrivals()).during(now) {
+        for (entry, id) in ids_during(day.arrivals(), now) {
             let field = &entries.fields(entry)[0];
             unread.push_back(id.to_string());
             let words = &add[1..add.len() - 3];
@@ -380,7 +380,7 @@ fn bytes_per_entry_are_within_five_per_cent_and_the_provision_is_enough() {
         let (arrivals, mut entries) = (scenario.arrivals(), scenario.entries());
         let mut day = redis::pipe();
         for (entry, id) in
-            (0..Minute::at(18, 0).0).flat_map(|now| Timeline::new(&arrivals).during(Minute(now)))
+            (0..Minute::at(18, 0).0).flat_map(|now| ids_during(&arrivals, Minute(now)))
         {
             day.cmd("XADD")
                 .arg(("s", "MAXLEN", "~", sizing.floor.length, id.to_string()));

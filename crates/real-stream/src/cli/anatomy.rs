@@ -2,8 +2,7 @@
 
 use std::io::Write;
 
-use daily_stream::{Scenario, tables};
-use entry_id::ledger;
+use daily_stream::{Report, Scenario, tables};
 use lesson_io::Table;
 use real_stream::{Part, Stream, replay};
 
@@ -43,14 +42,10 @@ fn parts(scenario: &Scenario, stream: &Stream) -> Vec<(&'static str, Part)> {
         ("text", anatomy.text),
     ];
 
-    let mut total = Part {
-        plain: 0,
+    let total = Part {
+        plain: Report::new(scenario).bytes.try_into().unwrap_or(usize::MAX),
         packed: stream.heap_size(),
     };
-    let mut entries = scenario.entries();
-    for number in 0..stream.len() {
-        total.plain += ledger::entry_bytes(entries.fields(number));
-    }
 
     // Bookkeeping is all the rest: the ledger's pointers, and the stream's tables and spare room.
     let mut bookkeeping = total;

@@ -18,7 +18,6 @@ const FRAMING_BYTES: usize = 16;
 const READING_BYTES: usize = 350;
 
 /// The memory that a replay needs on a server.
-#[derive(Debug, Clone, Copy)]
 pub struct Estimate {
     /// The most that a server would hold, with the commands that are under way.
     pub peak_bytes: u64,
@@ -104,14 +103,11 @@ fn largest_batch_bytes(mut sizes: Vec<usize>, batch: usize) -> usize {
 
 /// The stream's greatest length, which it has after a minute's entries arrive and before the trim.
 fn most_entries_held(row: &Row, arrivals: &Arrivals) -> u64 {
-    let mut simulation = row.simulation(arrivals);
     let mut most = 0;
-    let mut oldest_before_trim = 0;
-    while simulation.step().is_some() {
-        // A step includes its trim, so the oldest entry before that comes from the previous step.
-        let held = simulation.held();
-        most = most.max(held.end - oldest_before_trim);
-        oldest_before_trim = held.start;
+    let mut held_before = 0;
+    for step in row.simulation(arrivals) {
+        most = most.max(held_before + step.arrived);
+        held_before = step.held;
     }
     most
 }

@@ -1,17 +1,16 @@
 //! The one loop that plays a row on any back end.
 
-use std::collections::{BTreeMap, VecDeque};
 use std::ops::ControlFlow;
 
 use daily_stream::{
     Arrivals, EntrySource, Group, Minute, Policy, PolicyRow, Report, Row, Scenario, TrimOrder,
 };
 
-use super::backend::Backend;
+use super::backend::{Backend, Reader};
 use super::error::{ReplayError, Result};
 use super::limits::READS_AT_ONCE;
 use super::row::ReplayRow;
-use crate::timeline::{Timeline, start_of};
+use crate::timeline::{ids_during, start_of};
 use crate::trim::Trim;
 
 /// While entries are added, progress is reported after this many.
@@ -31,15 +30,6 @@ pub struct Player<'a> {
     progress: &'a mut Progress<'a>,
     entries_played: u64,
     entries_to_play: u64,
-    /// How many entries each group of the current row has been given, by its index in the row.
-    delivered: Vec<u64>,
-}
-
-/// A group that has more to read in the current minute.
-struct Reader {
-    group_index: usize,
-    /// How many more entries the group may read.
-    allowance: u64,
 }
 
 impl<'a> Player<'a> {
@@ -52,7 +42,6 @@ impl<'a> Player<'a> {
             progress,
             entries_played: 0,
             entries_to_play: arrivals.total() * scenario.rows().len() as u64,
-            delivered: Vec::new(),
             arrivals,
         }
     }
@@ -80,7 +69,15 @@ impl<'a> Player<'a> {
         model: PolicyRow,
     ) -> Result<ReplayRow> {
         stream.add_groups(&row.groups)?;
-        self.delivered = vec![0; row.groups.len()];
+        let mut readers = Vec::new();
+        for group in &row.groups {
+            readers.push(Reader {
+                group,
+                batch: self.batch,
+                allowance: 0,
+                delivered: 0,
+            });
+        }
 
         // The copy keeps the model's label and bytes. All its counts are measured afresh below.
         let mut played = model.clone();
@@ -89,7 +86,7 @@ impl<'a> Player<'a> {
         let mut real_bytes = 0;
 
         for now in self.arrivals.minutes() {
-            self.play_minute(stream, row, now)?;
+            self.play_minute(stream, row, &mut readers, now)?;
             let held = stream.length()?;
             played.end_entries = held;
             if held > played.peak_entries {
@@ -102,7 +99,19 @@ impl<'a> Player<'a> {
             self.report_progress()?;
         }
 
-        played.missed_by_group = self.count_missed(stream, row)?;
+        // A server does not count losses. So each group now reads all that is left, and any entry
+        // that it has still not been given is one that it missed.
+        self.read(stream, &mut readers, |_group| u64::MAX)?;
+        // A server replies in order, so waiting for one more reply reveals any earlier error.
+        stream.length()?;
+        for reader in readers {
+            // A faulty stream could deliver too many. With `abs_diff` that shows up as a
+            // disagreement with the model, where a subtraction would panic.
+            let missed = self.arrivals.total().abs_diff(reader.delivered);
+            played
+                .missed_by_group
+                .insert(reader.group.name().to_owned(), missed);
+        }
         played.missed = played.missed_by_group.values().sum();
         Ok(ReplayRow {
             model,
@@ -112,8 +121,14 @@ impl<'a> Player<'a> {
     }
 
     /// Appends a minute's entries, lets the groups read, and trims.
-    fn play_minute(&mut self, stream: &mut impl Backend, row: &Row, now: Minute) -> Result<()> {
-        for (number, id) in Timeline::new(&self.arrivals).during(now) {
+    fn play_minute(
+        &mut self,
+        stream: &mut impl Backend,
+        row: &Row,
+        readers: &mut [Reader],
+        now: Minute,
+    ) -> Result<()> {
+        for (number, id) in ids_during(&self.arrivals, now) {
             stream.add(id, self.entries.fields(number))?;
             self.entries_played += 1;
             if self.entries_played.is_multiple_of(REPORT_EVERY) {
@@ -123,83 +138,30 @@ impl<'a> Player<'a> {
         if row.trim == TrimOrder::BeforeRead {
             apply_policy(stream, row.policy, now)?;
         }
-        self.read(stream, row, |group| group.allowance(now))?;
+        self.read(stream, readers, |group| group.allowance(now))?;
         if row.trim == TrimOrder::AfterRead {
             apply_policy(stream, row.policy, now)?;
         }
         Ok(())
     }
 
-    /// Ends a row, and returns how many entries each group has missed.
-    ///
-    /// A server does not count losses. So each group now reads all that is left, and any entry
-    /// that it has still not been given is one that it missed.
-    fn count_missed(
-        &mut self,
-        stream: &mut impl Backend,
-        row: &Row,
-    ) -> Result<BTreeMap<String, u64>> {
-        self.read(stream, row, |_group| u64::MAX)?;
-        // A server replies in order, so waiting for one more reply reveals any earlier error.
-        stream.length()?;
-
-        let mut missed = BTreeMap::new();
-        for (group, &delivered) in row.groups.iter().zip(&self.delivered) {
-            // A faulty stream could deliver too many. With `abs_diff` that shows up as a
-            // disagreement with the model, where a subtraction would panic.
-            let never_given = self.arrivals.total().abs_diff(delivered);
-            missed.insert(group.name().to_owned(), never_given);
-        }
-        Ok(missed)
-    }
-
-    /// Lets each group read as many entries as `allowance_of` gives it.
-    ///
-    /// A group reads one batch and then goes to the back of a queue, so that even a very fast group
-    /// never makes a huge reply. A few reads are started before the oldest is finished, so that a
-    /// server can prepare one reply while we parse another.
+    /// Lets each group read as many entries as `allowance_of` gives it, a few groups at a time.
     fn read(
         &mut self,
         stream: &mut impl Backend,
-        row: &Row,
+        readers: &mut [Reader],
         allowance_of: impl Fn(&Group) -> u64,
     ) -> Result<()> {
-        let mut waiting = VecDeque::new();
-        for (group_index, group) in row.groups.iter().enumerate() {
-            let allowance = allowance_of(group);
-            if allowance > 0 {
-                waiting.push_back(Reader {
-                    group_index,
-                    allowance,
-                });
+        for reader in readers.iter_mut() {
+            reader.allowance = allowance_of(reader.group);
+        }
+        for few in readers.chunks_mut(READS_AT_ONCE) {
+            while few.iter().any(|reader| reader.allowance > 0) {
+                stream.read_batch(few)?;
+                self.report_progress()?;
             }
         }
-        let mut under_way = VecDeque::new();
-        loop {
-            // Start reads until enough are under way, or no group is waiting.
-            while under_way.len() < READS_AT_ONCE
-                && let Some(reader) = waiting.pop_front()
-            {
-                let group = row.groups[reader.group_index].name();
-                let read = stream.start_read(group, reader.allowance.min(self.batch))?;
-                under_way.push_back((reader, read));
-            }
-
-            // Finish the oldest read. If there is none, every group is done.
-            let Some((mut reader, read)) = under_way.pop_front() else {
-                return Ok(());
-            };
-            let group = row.groups[reader.group_index].name();
-            let given = stream.finish_read(group, read)?;
-            self.delivered[reader.group_index] += given;
-
-            // After a full batch there may be more to read, so the group gets another turn.
-            if given == self.batch && given < reader.allowance {
-                reader.allowance -= given;
-                waiting.push_back(reader);
-            }
-            self.report_progress()?;
-        }
+        Ok(())
     }
 
     /// Calls the progress function, and returns an error if that asks the replay to stop.

@@ -7,10 +7,10 @@ use std::time::{Duration, SystemTime};
 
 use daily_stream::Group;
 use entry_id::{EntryId, Field};
-use lesson_server::{Address, Pipe, PrivateServer, ServerError, Ticket};
+use lesson_server::{Address, Pipe, PrivateServer, ServerError};
 use redis::{Cmd, ToRedisArgs, Value, cmd};
 
-use super::backend::Backend;
+use super::backend::{Backend, Reader};
 use super::error::Result;
 use super::memory_guard::MemoryGuard;
 use crate::trim::Trim;
@@ -55,13 +55,6 @@ pub enum Server {
     Running(MemoryGuard),
 }
 
-/// The replies that a read is waiting for.
-pub struct ReadTickets {
-    entries: Ticket,
-    /// The reply to `INFO`, if a check was due.
-    check: Option<Ticket>,
-}
-
 impl ServerBackend {
     /// Starts a private server from this program. The server stops when the result is dropped.
     pub fn private(program: &OsStr, batch: u64) -> Result<Self> {
@@ -102,36 +95,22 @@ impl ServerBackend {
         Ok(self.pipe.as_mut().expect("the connection is open"))
     }
 
-    /// Counts one command as sent. After each batch, it renews the key's expiry and asks for
-    /// `INFO`, and returns the ticket with which [`Self::finish_check`] collects that reply.
-    fn start_check_if_due(&mut self) -> Result<Option<Ticket>> {
+    /// Counts one command as sent. After each batch, it renews the key's expiry, and stops the
+    /// replay if a running server is no longer safe.
+    fn check_if_due(&mut self) -> Result<()> {
         self.sent_since_check += 1;
         if self.sent_since_check < self.batch {
-            return Ok(None);
+            return Ok(());
         }
         self.sent_since_check = 0;
         let renew_expiry = self.command("EXPIRE", EXPIRY_SECONDS);
         self.pipe()?.queue(&renew_expiry)?;
-        let ticket = self.pipe()?.queue(&cmd("INFO"))?;
-        Ok(Some(ticket))
-    }
-
-    /// Waits for the reply to `INFO`, and stops the replay if a running server is no longer safe.
-    /// The wait also keeps us from running far ahead of the server.
-    fn finish_check(&mut self, ticket: Ticket) -> Result<()> {
-        let info = self.pipe()?.receive(ticket)?;
+        // Waiting for this reply also keeps us from running far ahead of the server.
+        let info = self.pipe()?.info("default")?;
         match self.server {
             Server::Running(guard) => guard.check(&info),
             Server::Private { .. } => Ok(()),
         }
-    }
-
-    /// Counts one command as sent, and makes a whole check if one is due.
-    fn check_if_due(&mut self) -> Result<()> {
-        if let Some(ticket) = self.start_check_if_due()? {
-            self.finish_check(ticket)?;
-        }
-        Ok(())
     }
 
     /// Sends a command without waiting for its reply, and makes any check that is due.
@@ -187,8 +166,6 @@ impl Drop for ServerBackend {
 }
 
 impl Backend for ServerBackend {
-    type Read = ReadTickets;
-
     fn add_groups(&mut self, groups: &[Group]) -> Result<()> {
         let mut pipe = self.address.pipe()?;
         // The key does not exist yet. This only proves that we will be allowed to remove it.
@@ -218,38 +195,37 @@ impl Backend for ServerBackend {
         self.queue(&command)
     }
 
-    fn start_read(&mut self, group: &str, count: u64) -> Result<ReadTickets> {
-        // `>` asks for the entries that the group has not been given yet.
-        let mut command = cmd("XREADGROUP");
-        command.arg((
-            "GROUP", group, CONSUMER, "COUNT", count, "STREAMS", &self.key, ">",
-        ));
-        let entries = self.pipe()?.queue(&command)?;
-        let check = self.start_check_if_due()?;
-        Ok(ReadTickets { entries, check })
-    }
-
-    fn finish_read(&mut self, group: &str, tickets: ReadTickets) -> Result<u64> {
-        // The reply lists each stream that had entries, as its key and those entries.
-        let streams: Vec<(Value, Vec<EntryReply>)> = self.pipe()?.receive(tickets.entries)?;
-        if let Some(ticket) = tickets.check {
-            self.finish_check(ticket)?;
+    fn read_batch(&mut self, readers: &mut [Reader]) -> Result<()> {
+        let mut under_way = Vec::new();
+        for reader in readers {
+            // A server would take `COUNT 0` to mean no limit.
+            if reader.next_batch() > 0 {
+                let mut command = cmd("XREADGROUP");
+                command.arg(("GROUP", reader.group.name(), CONSUMER));
+                // `>` asks for the entries that the group has not been given yet.
+                command.arg(("COUNT", reader.next_batch(), "STREAMS", &self.key, ">"));
+                under_way.push((reader, self.pipe()?.queue(&command)?));
+            }
         }
-        let mut ids = Vec::new();
-        for (_key, entries) in streams {
-            ids.extend(entries.into_iter().map(|(id, _fields)| id));
+        for (reader, ticket) in under_way {
+            // The reply lists each stream that had entries, as its key and those entries.
+            let streams: Vec<(Value, Vec<EntryReply>)> = self.pipe()?.receive(ticket)?;
+            let mut ids = Vec::new();
+            for (_key, entries) in streams {
+                ids.extend(entries.into_iter().map(|(id, _fields)| id));
+            }
+            if let Some(last_id) = ids.last() {
+                let group = reader.group.name();
+                let position = last_id.parse().map_err(|_| ServerError::Unexpected)?;
+                self.positions.insert(group.to_owned(), position);
+                let acknowledge = self.command("XACK", (group, &ids));
+                self.pipe()?.queue(&acknowledge)?;
+            }
+            reader.count_delivered(ids.len() as u64);
+            // Entries that are read take memory too, so they bring the next check closer.
+            self.sent_since_check += ids.len() as u64;
         }
-
-        if let Some(last_id) = ids.last() {
-            let position = last_id.parse().map_err(|_| ServerError::Unexpected)?;
-            self.positions.insert(group.to_owned(), position);
-            let acknowledge = self.command("XACK", (group, &ids));
-            self.pipe()?.queue(&acknowledge)?;
-        }
-        let count = ids.len() as u64;
-        // Entries that are read take memory too, so they bring the next check closer.
-        self.sent_since_check += count;
-        Ok(count)
+        self.check_if_due()
     }
 
     fn apply_trim(&mut self, trim: Trim) -> Result<()> {

@@ -6,7 +6,7 @@ use super::error::Result;
 use super::limits::check_memory;
 use crate::server_memory::sample_length;
 use crate::stream::Stream;
-use crate::timeline::Timeline;
+use crate::timeline::all_ids;
 
 // Either of these fills several blocks, which is enough to measure an entry by.
 const ENOUGH_ENTRIES: u64 = 8_192;
@@ -46,7 +46,7 @@ pub fn embedded_entry_bytes(scenario: &Scenario) -> Result<f64> {
 fn store_until(scenario: &Scenario, is_enough: impl Fn(&Stream) -> bool) -> Result<Stream> {
     let mut stream = Stream::new();
     let mut entries = scenario.entries();
-    for (number, id) in Timeline::new(&scenario.arrivals()).all() {
+    for (number, id) in all_ids(&scenario.arrivals()) {
         stream.append(id, entries.fields(number))?;
         if is_enough(&stream) {
             break;

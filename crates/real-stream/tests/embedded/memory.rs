@@ -5,7 +5,7 @@ use std::hint::black_box;
 use allocation_counter::measure;
 use daily_stream::Scenario;
 use real_stream::server_memory::ServerStream;
-use real_stream::{EntryId, Stream, Timeline, Trim};
+use real_stream::{EntryId, Stream, Trim, all_ids};
 
 use crate::common;
 
@@ -53,15 +53,11 @@ fn no_shape_takes_more_than_on_a_server() {
 fn the_lessons_day_takes_at_most_eleven_bytes_an_entry() {
     let day = Scenario::lesson();
     let (arrivals, mut entries) = (day.arrivals(), day.entries());
-    let timeline = Timeline::new(&arrivals);
     // The generator's buffers grow once, and must not be counted.
     (0..100).for_each(|entry| _ = entries.fields(entry));
 
     let bytes = counted(|stream| {
-        for (entry, id) in arrivals
-            .minutes()
-            .flat_map(|minute| timeline.during(minute))
-        {
+        for (entry, id) in all_ids(&arrivals) {
             stream.append(id, entries.fields(entry)).unwrap();
         }
         assert_eq!(stream.len(), 600_000);

@@ -6,7 +6,7 @@ use lesson_server::PrivateServer;
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rand_xoshiro::rand_core::{Rng, SeedableRng};
 use real_stream::server_memory::{CONSUMER_BYTES, Cost, GROUP_BYTES, ServerStream};
-use real_stream::{AsField, EntryId, Stream, Timeline};
+use real_stream::{AsField, EntryId, Stream, all_ids};
 use redis::Pipeline;
 
 use crate::common;
@@ -56,7 +56,7 @@ fn assert_costs_are_predicted(what: &str, settings: Settings) {
     let scenario = Scenario::new(settings).unwrap();
     let (arrivals, mut entries) = (scenario.arrivals(), scenario.entries());
     let mut commands = redis::pipe();
-    for (entry, id) in Timeline::new(&arrivals).all() {
+    for (entry, id) in all_ids(&arrivals) {
         add(&mut commands, id, entries.fields(entry));
     }
     let (server, cost, count) = (crate::start(), Cost::of(&scenario), arrivals.total() as f64);
