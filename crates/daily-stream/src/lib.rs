@@ -65,7 +65,7 @@ pub use group::Group;
 pub use options::ScenarioOptions;
 pub use policy::Policy;
 pub use report::{
-    GroupRow, Outcome, PolicyRow, Report, TrimFirstRow, chart, chart_panels, tables, time_axis,
+    GroupRow, Outcome, PolicyRow, Report, TrimFirstRow, chart, chart_panels, tables, time_panel,
 };
 pub use scenario::{Pause, PauseStart, Row, Scenario, ScenarioError, Settings};
 pub use simulation::{Reader, Simulation, Step, TrimOrder};

@@ -74,7 +74,7 @@ impl NaiveStream {
                 };
                 pause.group == group.name() && (start..start + pause.length).contains(&now)
             };
-            if scenario.pauses().iter().any(stops_it) {
+            if scenario.given().pauses.iter().any(stops_it) {
                 continue;
             }
             let unread = self
@@ -205,7 +205,7 @@ proptest! {
         events in prop_oneof![0..2_000_u64, 0..=1_000_000_000_000_u64],
         curve in any_curve(),
     ) {
-        let arrivals = DailyTraffic::new(events, curve.clone()).with_days(2).arrivals();
+        let arrivals = DailyTraffic { days: 2, ..DailyTraffic::new(events, curve.clone()) }.arrivals();
         prop_assert_eq!(arrivals.before(Minute(1_440)), events);
         prop_assert_eq!(arrivals.total(), 2 * events);
 
@@ -232,9 +232,9 @@ proptest! {
         let start = jiff::civil::date(2026, 7, 31).at(hour, minute, 0, 0);
         let recording = Recording::new(start, counts.iter().copied().collect());
         let mut seen = Vec::new();
-        for (day, date) in recording.calendar_days().zip(start.date().series(jiff::ToSpan::day(1))) {
+        for (day, date) in recording.calendar_days().into_iter().zip(start.date().series(jiff::ToSpan::day(1))) {
             let day = recording.slice(day);
-            prop_assert_eq!(day.start().date(), date);
+            prop_assert_eq!(day.start.date(), date);
             prop_assert_eq!(day.time(Minute(day.arrivals().end().0 - 1)).date(), date);
             seen.extend(day.arrivals().counts());
         }

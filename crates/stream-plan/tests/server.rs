@@ -235,14 +235,12 @@ fn any_key_survives_being_typed_into_the_servers_own_client() {
 fn with_worst_outage(arrivals: &Arrivals, group: &Group, goal: Goal) -> Group {
     let stopped = arrivals.minutes().map(|start| {
         let mut stopped = [group.clone()];
-        stopped[0].pause(start, goal.outage.span());
+        stopped[0].pause(start, Span::from_minutes(goal.outage.minutes()));
         stopped
     });
     let most_needed = |groups: &[Group; 1]| {
         let stream = Simulation::new(arrivals, groups, Policy::Safe, TrimOrder::BeforeRead);
-        let acknowledged = arrivals
-            .minutes()
-            .skip(goal.ack_within.span().minutes() as usize);
+        let acknowledged = arrivals.minutes().skip(goal.ack_within.minutes() as usize);
         let needed = |(step, later): (Step, Minute)| {
             step.held + arrivals.through(later) - arrivals.through(step.minute)
         };
@@ -274,6 +272,7 @@ fn the_advice_holds_on_the_hardest_real_day() {
     };
     let midnight = taxi
         .calendar_days()
+        .iter()
         .map(|day| day.start)
         .find(is_hardest)
         .unwrap();
@@ -325,7 +324,7 @@ fn the_advice_holds_on_the_hardest_real_day() {
         let memory: InfoDict = ask(&mut connection, "INFO memory");
         most_bytes = most_bytes.max(memory.get::<u64>("used_memory").unwrap() - before);
 
-        if pending.len() > goal.ack_within.span().minutes() as usize {
+        if pending.len() > goal.ack_within.minutes() as usize {
             let ids = pending.pop_front().unwrap();
             let acknowledge = redis::cmd("XACK")
                 .arg(("mystream", "w", "0-0", &ids))

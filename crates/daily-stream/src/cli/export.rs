@@ -26,18 +26,14 @@ impl RecordingInfo {
         };
         Some(Self {
             start: scenario.traffic().time(Minute(0)),
-            step_seconds: recording.step().as_secs(),
+            step_seconds: recording.step.as_secs(),
             filled_minutes: recording.filled().minutes(),
         })
     }
 }
 
 /// Prints the report as one JSON object. Recorded traffic adds the key `recording`.
-pub(super) fn print_json(
-    scenario: &Scenario,
-    report: &Report,
-    mut out: &mut dyn Write,
-) -> io::Result<()> {
+pub fn print_json(scenario: &Scenario, report: &Report, mut out: &mut dyn Write) -> io::Result<()> {
     #[derive(Serialize)]
     struct Json<'a> {
         #[serde(skip_serializing_if = "Option::is_none")]
@@ -52,11 +48,7 @@ pub(super) fn print_json(
 /// Prints both tables, and then the notes, as CSV under one header. The first cell of a line says
 /// which kind of line it is. On a group's line, the columns `end_entries` and `peak_entries` hold
 /// the number of entries that the group has not read.
-pub(super) fn print_csv(
-    scenario: &Scenario,
-    report: &Report,
-    out: &mut dyn Write,
-) -> io::Result<()> {
+pub fn print_csv(scenario: &Scenario, report: &Report, out: &mut dyn Write) -> io::Result<()> {
     // The CSV writer gives each item of a nested tuple or array its own cell, so `[""; 5]` is five
     // empty cells.
     write_csv(out, |csv| {
@@ -86,7 +78,7 @@ pub(super) fn print_csv(
 ///
 /// All the policies are simulated side by side, a minute at a time, so that each line can be
 /// written at once and the run is never held in memory.
-pub(super) fn write_series(scenario: &Scenario, path: &Path) -> anyhow::Result<()> {
+pub fn write_series(scenario: &Scenario, path: &Path) -> anyhow::Result<()> {
     let header = series_header(scenario)?;
     let arrivals = scenario.arrivals();
     let rows = scenario.rows();

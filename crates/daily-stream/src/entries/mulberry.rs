@@ -11,7 +11,7 @@ const STEP: u32 = 0x6D2B_79F5;
     clippy::cast_possible_truncation,
     reason = "the state repeats every 2^32 draws"
 )]
-pub(crate) fn draw(seed: u32, index: u64) -> u32 {
+pub fn draw(seed: u32, index: u64) -> u32 {
     let steps = (index as u32).wrapping_add(1);
     let state = seed.wrapping_add(steps.wrapping_mul(STEP));
 
@@ -26,7 +26,7 @@ pub(crate) fn draw(seed: u32, index: u64) -> u32 {
 ///
 /// `draw / 2^32` is a fraction from 0 up to 1. This multiplies it by `options`, and rounds down.
 #[inline]
-pub(crate) fn choose(draw: u32, options: u32) -> u32 {
+pub fn choose(draw: u32, options: u32) -> u32 {
     ((u64::from(draw) * u64::from(options)) >> 32) as u32
 }
 

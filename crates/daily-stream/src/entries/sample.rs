@@ -38,16 +38,6 @@ impl Sample {
         Self::new(entries).ok_or_else(|| FileError::new(path, None, "it holds no entry"))
     }
 
-    /// One entry with one field, `data`, whose value is `bytes` long.
-    #[expect(
-        clippy::cast_possible_truncation,
-        reason = "`limits::ENTRY_BYTES` fits 32 bits"
-    )]
-    pub(crate) fn of_size(bytes: u64) -> Self {
-        let entry = vec![Field::new("data", "x".repeat(bytes as usize))];
-        Self(Arc::new([entry]))
-    }
-
     /// The fields of each entry.
     pub fn entries(&self) -> &[Vec<Field>] {
         &self.0

@@ -30,64 +30,53 @@ pub fn chart(scenario: &Scenario, report: &Report) -> String {
 /// The panels of the [`chart`]: the traffic, the entries held, and the entries missed.
 pub fn chart_panels(scenario: &Scenario, report: &Report) -> [Panel; 3] {
     let arrivals = scenario.arrivals();
-    [
-        traffic_panel(scenario, &arrivals),
-        held_panel(scenario, &arrivals, report),
-        missed_panel(scenario, &arrivals, report),
-    ]
-}
-
-/// The entries that each policy holds in each minute.
-fn held_panel(scenario: &Scenario, arrivals: &Arrivals, report: &Report) -> Panel {
     let rows = scenario.rows();
-    let mut lines = Vec::new();
-    let mut trimmed_peaks = Vec::new();
-    // There is one line for each row, until the colours run out.
-    for (index, row) in rows.iter().enumerate().take(PALETTE.len()) {
-        let totals = &report.policies[index];
-        let held: Vec<u64> = row.simulation(arrivals).map(|step| step.held).collect();
-        let mut line = line_of_highs(&row.label, PALETTE[index], &held);
+    let mut held_lines = Vec::new();
+    let mut missed_lines = Vec::new();
+    let mut highest_trimmed = None;
+    // Each row has a colour of its own, until the colours run out.
+    for ((row, totals), colour) in rows.iter().zip(&report.policies).zip(PALETTE) {
+        let mut held = Vec::new();
+        let mut missed = Vec::new();
+        for step in row.simulation(&arrivals) {
+            held.push(step.held);
+            missed.push(step.missed);
+        }
+
+        let mut line = line_of_highs(&row.label, colour, &held);
         if row.policy == Policy::None {
             // This line may run off the top of the panel, so its label says how high it goes.
             line.label = format!("{}: to {}", row.label, thousands(totals.end_entries));
         } else {
-            trimmed_peaks.push(totals.peak_entries);
+            highest_trimmed = highest_trimmed.max(Some(totals.peak_entries));
         }
-        lines.push(line);
+        held_lines.push(line);
+        if totals.missed > 0 {
+            let label = format!("{}: {}", row.label, thousands(totals.missed));
+            missed_lines.push(line_of_highs(&label, colour, &missed).with(Stroke::Filled));
+        }
     }
 
     let rows_shown = remark_if_cut("first", PALETTE.len(), rows.len());
     // This is the main panel, so it is the tallest of the three, at 190 pixels.
-    let mut panel = panel(scenario, format!("Entries held{rows_shown}"), 190.0, lines);
+    let mut held = time_panel(
+        scenario,
+        format!("Entries held{rows_shown}"),
+        190.0,
+        held_lines,
+    );
     // Fit the scale to the trimmed streams. On a scale that fitted the untrimmed stream, which is
     // far higher, the other lines would look flat.
-    if let Some(&peak) = trimmed_peaks.iter().max() {
-        panel.y = Axis::counts(peak as f64 * HEADROOM);
+    if let Some(peak) = highest_trimmed {
+        held.y = Axis::counts(peak as f64 * HEADROOM);
     }
-    panel
-}
-
-/// The entries missed in each minute, under each policy that misses any.
-fn missed_panel(scenario: &Scenario, arrivals: &Arrivals, report: &Report) -> Panel {
-    let rows = scenario.rows();
-    let mut lines = Vec::new();
-    for (index, row) in rows.iter().enumerate().take(PALETTE.len()) {
-        let total = report.policies[index].missed;
-        if total > 0 {
-            let missed: Vec<u64> = row.simulation(arrivals).map(|step| step.missed).collect();
-            let label = format!("{}: {}", row.label, thousands(total));
-            lines.push(line_of_highs(&label, PALETTE[index], &missed).with(Stroke::Filled));
-        }
-    }
-
-    let rows_shown = remark_if_cut("first", PALETTE.len(), rows.len());
-    let title = if lines.is_empty() {
+    let missed_title = if missed_lines.is_empty() {
         format!("Entries missed a minute: none{rows_shown}")
     } else {
         format!("Entries missed a minute, with each policy's total{rows_shown}")
     };
-    // The panel is 90 pixels tall.
-    panel(scenario, title, 90.0, lines)
+    let missed = time_panel(scenario, missed_title, 90.0, missed_lines);
+    [traffic_panel(scenario, &arrivals), held, missed]
 }
 
 /// Draws `counts`, which has a count for each minute, as a line. Each point of the line covers
@@ -117,23 +106,24 @@ fn traffic_panel(scenario: &Scenario, arrivals: &Arrivals) -> Panel {
     let title =
         format!("Entries a minute: what arrives, and what each group can read{groups_shown}");
     // The panel is 130 pixels tall.
-    panel(scenario, title, 130.0, lines)
+    time_panel(scenario, title, 130.0, lines)
 }
 
 /// The slowest groups, in the order in which the user gave them. Colours are handed out in this
 /// order, so sorting by rate would make groups swap colours when a rate changes.
 fn slowest_groups(groups: &[Group]) -> Vec<&Group> {
     let mut slowest: Vec<&Group> = groups.iter().collect();
-    slowest.sort_by_key(|group| group.rate());
-    slowest.truncate(MOST_GROUPS);
-    groups
-        .iter()
-        .filter(|group| slowest.contains(group))
-        .collect()
+    while slowest.len() > MOST_GROUPS
+        && let Some(fastest) = (0..slowest.len()).max_by_key(|&index| slowest[index].rate())
+    {
+        slowest.remove(fastest);
+    }
+    slowest
 }
 
-/// A panel `height` pixels tall, whose scale fits its highest line.
-fn panel(scenario: &Scenario, title: String, height: f64, lines: Vec<Line>) -> Panel {
+/// A panel that spans the scenario's run. It is `height` pixels tall, and its scale fits its
+/// highest line.
+pub fn time_panel(scenario: &Scenario, title: String, height: f64, lines: Vec<Line>) -> Panel {
     let highest = lines.iter().map(Line::highest).fold(0.0, f64::max);
     Panel {
         title,

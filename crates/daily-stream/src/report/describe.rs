@@ -3,8 +3,9 @@
 use entry_id::Field;
 use lesson_io::{decimal, parse_bytes, quote, thousands};
 
+use crate::entries::one_of_each_kind;
 use crate::time::DATE_AND_TIME;
-use crate::{EntrySource, Minute, Recording, Scenario, Traffic};
+use crate::{Minute, Recording, Scenario, Traffic};
 
 /// Where the traffic comes from, as one line of text.
 ///
@@ -16,7 +17,7 @@ pub fn describe_traffic(scenario: &Scenario) -> String {
     let Some(whole) = &scenario.given().traffic else {
         return format!("{} entries a day, on a curve", thousands(scenario.events()));
     };
-    let name = whole.name().unwrap_or("a recording");
+    let name = whole.name.as_deref().unwrap_or("a recording");
     match scenario.traffic() {
         // With `--arrivals poisson`, the recording has been reduced to a daily curve.
         Traffic::Daily(_) => format!("the average day of {name}, {}", describe_recording(whole)),
@@ -31,9 +32,9 @@ pub fn describe_traffic(scenario: &Scenario) -> String {
 /// A recording's first and last minute, the time between its rows, and any reason to doubt it.
 fn describe_recording(recording: &Recording) -> String {
     let minutes = recording.arrivals().end().0;
-    let first = recording.start().strftime(DATE_AND_TIME);
+    let first = recording.start.strftime(DATE_AND_TIME);
     let last = recording.time(Minute(minutes - 1)).strftime(DATE_AND_TIME);
-    let step = match recording.step().as_secs() {
+    let step = match recording.step.as_secs() {
         seconds if seconds.is_multiple_of(60) => format!("{} min", seconds / 60),
         seconds => format!("{seconds} s"),
     };
@@ -47,9 +48,7 @@ fn describe_recording(recording: &Recording) -> String {
             thousands(filled)
         ));
     }
-    if let Some(remark) = recording.remark() {
-        parts.push(remark.to_owned());
-    }
+    parts.extend(recording.remark.clone());
     parts.join("; ")
 }
 
@@ -65,7 +64,7 @@ fn describe_recording(recording: &Recording) -> String {
 pub fn describe_entry(scenario: &Scenario) -> String {
     // Without a sample, entries are generated, and the four kinds are equally likely.
     let Some(sample) = scenario.sample() else {
-        let mean = mean_bytes(&EntrySource::one_of_each_kind(scenario.seed()));
+        let mean = mean_bytes(&one_of_each_kind());
         return format!("the library's events, on average {mean} bytes of names and values");
     };
     if let Some(bytes) = scenario.given().entry_bytes {
@@ -86,7 +85,7 @@ pub fn describe_entry(scenario: &Scenario) -> String {
 
 /// Warns of a `--field` that was probably meant as something else. `data=16KB` is four bytes of
 /// text and not a size, and `job=@sample.json` does not read a file.
-pub(super) fn misused_field_warning(scenario: &Scenario) -> Option<String> {
+pub fn misused_field_warning(scenario: &Scenario) -> Option<String> {
     for Field { value, .. } in &scenario.given().fields {
         let advice = if value.starts_with('@') {
             "for a file use --entries"

@@ -8,7 +8,6 @@ mod results;
 mod sizes;
 pub mod tables;
 
-pub use axis::time_axis;
-pub use chart::{chart, chart_panels};
+pub use chart::{chart, chart_panels, time_panel};
 pub use outcome::Outcome;
 pub use results::{GroupRow, PolicyRow, Report, TrimFirstRow};

@@ -5,22 +5,21 @@ use std::ops::Range;
 
 use entry_id::ledger::entry_bytes;
 
-use crate::entries::{KINDS_REPEAT, kind};
-use crate::{EntrySource, Scenario};
+use crate::Scenario;
+use crate::entries::{KINDS_REPEAT, kind, one_of_each_kind};
 
 /// The bytes of some ranges of a scenario's entries, counted as in lesson 1.
 ///
 /// The sizes of entries repeat in a cycle, so at most one cycle is measured however long the run
 /// is. With a sample of 3 entries, the first 11 entries are 3 whole cycles and then 2 entries.
-#[derive(Debug)]
-pub(super) struct Sizes {
+pub struct Sizes {
     /// The number of entries after which the sizes repeat.
     cycle_length: u64,
     /// Running totals. A key is an offset in the cycle at which a range starts or ends. Its value
     /// is the bytes of all the entries before that offset.
     bytes_before_offset: BTreeMap<u64, u128>,
     /// Every size that an entry had, perhaps more than once.
-    pub(super) seen: Vec<usize>,
+    pub seen: Vec<usize>,
 }
 
 impl Sizes {
@@ -28,7 +27,7 @@ impl Sizes {
     ///
     /// Entry sizes repeat in a cycle, and an entry's offset is its position in that cycle. With a
     /// sample of 3 entries, entry 7 has the offset 1.
-    pub(super) fn measure(scenario: &Scenario, ranges: &[&Range<u64>]) -> Self {
+    pub fn measure(scenario: &Scenario, ranges: &[&Range<u64>]) -> Self {
         let cycle_length = match scenario.sample() {
             Some(sample) => sample.entries().len() as u64,
             None => KINDS_REPEAT,
@@ -68,7 +67,7 @@ impl Sizes {
     }
 
     /// The bytes of one of the ranges that were measured.
-    pub(super) fn bytes(&self, range: &Range<u64>) -> u128 {
+    pub fn bytes(&self, range: &Range<u64>) -> u128 {
         self.bytes_before(range.end) - self.bytes_before(range.start)
     }
 
@@ -93,7 +92,7 @@ fn count_by_size(scenario: &Scenario, entries: Range<u64>) -> Vec<(usize, u32)> 
             .collect();
     }
     // A generated entry's size depends only on its kind: loan, return, hold or reshelving.
-    let sizes = EntrySource::one_of_each_kind(scenario.seed()).map(|fields| entry_bytes(&fields));
+    let sizes = one_of_each_kind().map(|fields| entry_bytes(&fields));
     let counts = count_kinds(scenario.seed(), entries);
     sizes.into_iter().zip(counts).collect()
 }

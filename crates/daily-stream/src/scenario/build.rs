@@ -1,5 +1,7 @@
 //! Builds a scenario from a user's settings, taking from the lesson whatever they leave unset.
 
+use entry_id::Field;
+
 use super::{Scenario, ScenarioError, Settings, validate};
 use crate::{ArrivalPattern, DailyTraffic, Group, Minute, Sample, Traffic, lesson};
 
@@ -18,11 +20,7 @@ impl Scenario {
             traffic,
             given: settings,
         };
-        validate::check_run_size(
-            scenario.days(),
-            scenario.groups.len(),
-            scenario.policies().len(),
-        )?;
+        validate::check_run_size(&scenario)?;
 
         for pause in &scenario.given.pauses {
             let start = pause.start_minute(&scenario.traffic)?;
@@ -50,9 +48,12 @@ fn choose_traffic(given: &Settings) -> Traffic {
             });
         }
     };
-    let days = given.days.unwrap_or(1);
-    let seed = given.seed.unwrap_or(lesson::SEED);
-    Traffic::Daily(day.with_days(days).with_pattern(pattern, seed))
+    Traffic::Daily(DailyTraffic {
+        days: given.days.unwrap_or(1),
+        pattern,
+        seed: given.seed.unwrap_or(lesson::SEED),
+        ..day
+    })
 }
 
 /// The groups, still without their pauses. A group whose rate is unknown gets the lowest rate that
@@ -78,11 +79,16 @@ fn choose_groups(given: &Settings, traffic: &Traffic) -> Vec<Group> {
 
 /// The entries that the stream repeats, or `None` if the user described no entry.
 fn choose_sample(given: &Settings) -> Option<Sample> {
-    if let Some(bytes) = given.entry_bytes {
-        Some(Sample::of_size(bytes))
-    } else if !given.fields.is_empty() {
-        Sample::new(vec![given.fields.clone()])
-    } else {
-        given.entries.clone()
+    if given.entries.is_some() {
+        return given.entries.clone();
     }
+    let fields = match given.entry_bytes {
+        Some(bytes) => {
+            let length = bytes.try_into().expect("the size was checked");
+            vec![Field::new("data", "x".repeat(length))]
+        }
+        None => given.fields.clone(),
+    };
+    // With no fields, this gives `None`.
+    Sample::new(vec![fields])
 }

@@ -1,18 +1,17 @@
 //! What a run assumes: the user's settings, and the lesson's values for any that are unset.
 
 mod build;
-mod error;
 mod pause;
 mod settings;
 mod validate;
 
-pub use error::ScenarioError;
 pub use pause::{Pause, PauseStart};
 pub use settings::Settings;
+pub use validate::ScenarioError;
 
 use crate::{
-    ArrivalPattern, Arrivals, DailyTraffic, EntrySource, Group, MINUTES_PER_DAY, Policy, Sample,
-    Simulation, Traffic, TrimOrder, lesson,
+    Arrivals, DailyTraffic, EntrySource, Group, MINUTES_PER_DAY, Policy, Sample, Simulation,
+    Traffic, TrimOrder, lesson,
 };
 
 /// Everything that a run assumes. It remembers which settings were given, and which are the
@@ -63,7 +62,7 @@ impl Scenario {
         let day = DailyTraffic::new(lesson::EVENTS, lesson::curve());
         Self {
             given: Settings::default(),
-            traffic: Traffic::Daily(day.with_pattern(ArrivalPattern::Even, lesson::SEED)),
+            traffic: Traffic::Daily(day),
             groups: lesson::groups(),
             sample: None,
         }
@@ -120,11 +119,6 @@ impl Scenario {
         &self.groups
     }
 
-    /// The pauses, as they were given.
-    pub fn pauses(&self) -> &[Pause] {
-        &self.given.pauses
-    }
-
     /// The policies to compare. There is at least one.
     pub fn policies(&self) -> &[Policy] {
         self.given.policies.as_deref().unwrap_or(&lesson::POLICIES)
@@ -147,10 +141,7 @@ impl Scenario {
 
     /// What each entry holds.
     pub fn entries(&self) -> EntrySource {
-        match &self.sample {
-            Some(sample) => EntrySource::repeating(sample.clone()),
-            None => EntrySource::generated(self.seed()),
-        }
+        EntrySource::new(self.sample.clone(), self.seed())
     }
 
     /// The rows of the policy table, one for each policy. The lesson adds an extra row, in which

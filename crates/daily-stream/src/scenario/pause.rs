@@ -3,7 +3,7 @@
 use jiff::civil::DateTime;
 use lesson_io::{list_names, quote};
 
-use super::error::{ScenarioError, refuse};
+use super::validate::{ScenarioError, refuse};
 use crate::{Group, Minute, Span, Traffic};
 
 /// A time for which one group reads nothing.
@@ -52,17 +52,14 @@ impl Pause {
     /// The index in `groups` of the group that stops. An exact match of the name wins. Otherwise
     /// letter case is ignored, so `billing` finds `Billing`, provided that only one group matches.
     pub(super) fn group_index(&self, groups: &[Group]) -> Result<usize, ScenarioError> {
-        let mut same_but_for_case = Vec::new();
-        for (index, group) in groups.iter().enumerate() {
-            if group.name() == self.group {
-                return Ok(index);
-            }
-            if group.name().to_lowercase() == self.group.to_lowercase() {
-                same_but_for_case.push(index);
-            }
+        if let Some(index) = groups.iter().position(|group| group.name() == self.group) {
+            return Ok(index);
         }
-        if same_but_for_case.len() == 1 {
-            return Ok(same_but_for_case[0]);
+        let same_but_for_case: Vec<usize> = (0..groups.len())
+            .filter(|&index| groups[index].name().to_lowercase() == self.group.to_lowercase())
+            .collect();
+        if let [index] = same_but_for_case[..] {
+            return Ok(index);
         }
         let name = quote(&self.group);
         let names = list_names(groups.iter().map(Group::name));
@@ -86,7 +83,7 @@ impl PauseStart {
                 let Traffic::Recorded(recording) = traffic else {
                     return None;
                 };
-                let since_start = date.duration_since(recording.start());
+                let since_start = date.duration_since(recording.start);
                 u32::try_from(since_start.as_mins()).ok()?
             }
         };

@@ -5,14 +5,35 @@ use std::ops::RangeInclusive;
 
 use lesson_io::{count_in, thousands};
 
-use super::error::{ScenarioError, refuse};
-use super::settings::Settings;
-use crate::{Group, MINUTES_PER_DAY, limits};
+use crate::{Group, MINUTES_PER_DAY, Scenario, Settings, limits};
+
+/// Why some [`Settings`](crate::Settings) do not make a scenario.
+///
+/// ```
+/// use daily_stream::{Scenario, Settings};
+///
+/// let error = Scenario::new(Settings { days: Some(0), ..Settings::default() }).unwrap_err();
+/// assert_eq!(error.key, "days");
+/// assert_eq!(error.to_string(), "`0` is out of range: expected 1 to 366");
+/// ```
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{problem}")]
+pub struct ScenarioError {
+    /// The setting to change, by its key in a scenario file.
+    pub key: &'static str,
+    problem: String,
+}
+
+/// Fails with an error that blames the setting `key`.
+pub fn refuse<T>(key: &'static str, problem: impl Into<String>) -> Result<T, ScenarioError> {
+    let problem = problem.into();
+    Err(ScenarioError { key, problem })
+}
 
 type Checked = Result<(), ScenarioError>;
 
 /// Checks each setting's limits, and that no setting contradicts another.
-pub(super) fn check_settings(given: &Settings) -> Checked {
+pub fn check_settings(given: &Settings) -> Checked {
     check_range("events", given.events, limits::EVENTS)?;
     check_range("days", given.days.map(u64::from), limits::DAYS)?;
     check_range("entry-bytes", given.entry_bytes, limits::ENTRY_BYTES)?;
@@ -88,8 +109,7 @@ fn check_names<'a>(key: &'static str, names: impl Iterator<Item = &'a str>) -> C
         if name.trim().is_empty() {
             return refuse(key, format!("one of the {key} has no name"));
         }
-        let is_new = seen.insert(name);
-        if !is_new {
+        if !seen.insert(name) {
             return refuse(
                 key,
                 format!("two {key} are named `{name}`: each needs its own name"),
@@ -100,7 +120,10 @@ fn check_names<'a>(key: &'static str, names: impl Iterator<Item = &'a str>) -> C
 }
 
 /// Refuses a run that would take too long.
-pub(super) fn check_run_size(days: u32, groups: usize, policies: usize) -> Checked {
+pub fn check_run_size(scenario: &Scenario) -> Checked {
+    let days = scenario.days();
+    let groups = scenario.groups().len();
+    let policies = scenario.policies().len();
     check_list_length("groups", groups, limits::GROUPS)?;
     check_list_length("policies", policies, limits::POLICIES)?;
     if u64::from(days) * (groups * policies) as u64 > limits::GROUP_DAYS {

@@ -5,7 +5,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use rand_xoshiro::rand_core::SeedableRng;
 
 use super::curve::Curve;
-use crate::Arrivals;
+use crate::{Arrivals, lesson};
 
 /// How a day's entries fall into its minutes.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -23,16 +23,21 @@ pub enum ArrivalPattern {
 /// use daily_stream::{DailyTraffic, lesson};
 ///
 /// // Rounding each minute's share would leave none of these.
-/// let quiet = DailyTraffic::new(100, lesson::curve()).with_days(2);
+/// let quiet = DailyTraffic { days: 2, ..DailyTraffic::new(100, lesson::curve()) };
 /// assert_eq!(quiet.arrivals().total(), 200);
 /// ```
 #[derive(Debug, Clone, PartialEq)]
 pub struct DailyTraffic {
-    events: u64,
-    curve: Curve,
-    days: u32,
-    pattern: ArrivalPattern,
-    seed: u32,
+    /// The number of entries in a day. With Poisson arrivals, this is the average.
+    pub events: u64,
+    /// The shape of each day.
+    pub curve: Curve,
+    /// Days in the run.
+    pub days: u32,
+    /// Whether arrivals are even or random.
+    pub pattern: ArrivalPattern,
+    /// Decides any random arrivals.
+    pub seed: u32,
 }
 
 impl DailyTraffic {
@@ -43,44 +48,8 @@ impl DailyTraffic {
             curve,
             days: 1,
             pattern: ArrivalPattern::Even,
-            seed: 0,
+            seed: lesson::SEED,
         }
-    }
-
-    /// The same traffic, for this many days.
-    #[must_use]
-    pub fn with_days(self, days: u32) -> Self {
-        Self { days, ..self }
-    }
-
-    /// The same traffic in this pattern. The seed decides any random draws.
-    #[must_use]
-    pub fn with_pattern(self, pattern: ArrivalPattern, seed: u32) -> Self {
-        Self {
-            pattern,
-            seed,
-            ..self
-        }
-    }
-
-    /// The number of entries in a day. With Poisson arrivals, this is the average.
-    pub fn events(&self) -> u64 {
-        self.events
-    }
-
-    /// The shape of each day.
-    pub fn curve(&self) -> &Curve {
-        &self.curve
-    }
-
-    /// Days in the run.
-    pub fn days(&self) -> u32 {
-        self.days
-    }
-
-    /// Whether arrivals are even or random.
-    pub fn pattern(&self) -> ArrivalPattern {
-        self.pattern
     }
 
     /// One day that follows the curve as closely as whole entries can.

@@ -42,7 +42,7 @@ impl Traffic {
     /// The entries of an average day.
     pub fn events(&self) -> u64 {
         match self {
-            Self::Daily(daily) => daily.events(),
+            Self::Daily(daily) => daily.events,
             Self::Recorded(recording) => recording.events(),
         }
     }
@@ -50,7 +50,7 @@ impl Traffic {
     /// The first minute that is not part of the run.
     pub fn end(&self) -> Minute {
         match self {
-            Self::Daily(daily) => Minute::at(24 * daily.days(), 0),
+            Self::Daily(daily) => Minute::at(24 * daily.days, 0),
             Self::Recorded(recording) => recording.arrivals().end(),
         }
     }

@@ -18,17 +18,23 @@ use crate::{Arrivals, MINUTES_PER_DAY, Minute, Span};
 ///
 /// let recording = Recording::new("2026-07-31 23:58".parse()?, [5, 0, 2].into_iter().collect());
 /// assert_eq!(recording.time(Minute(2)), "2026-08-01 00:00".parse()?);
-/// assert_eq!(recording.calendar_days().last(), Some(Minute(2)..Minute(3)));
+/// assert_eq!(recording.calendar_days()[1], Minute(2)..Minute(3));
 /// # Ok::<(), jiff::Error>(())
 /// ```
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Recording {
-    start: DateTime,
+    /// When the first minute begins.
+    pub start: DateTime,
     arrivals: Arc<Arrivals>,
-    step: Duration,
-    gaps: Vec<Range<Minute>>,
-    name: Option<String>,
-    remark: Option<String>,
+    /// The time between two rows of the file. A row's entries are spread evenly over this time, so
+    /// the recording cannot show a burst that is shorter.
+    pub step: Duration,
+    /// The minutes that were wholly or partly missing from the file, and have been estimated.
+    pub gaps: Vec<Range<Minute>>,
+    /// The name of the file that it was read from.
+    pub name: Option<String>,
+    /// A reason to doubt the recording, such as that its values were rounded for display.
+    pub remark: Option<String>,
 }
 
 impl Recording {
@@ -51,7 +57,7 @@ impl Recording {
     /// use daily_stream::{Recording, Values};
     ///
     /// let taxi = Recording::read("traffic/nyc_taxi.csv".as_ref(), Values::Count, None)?;
-    /// assert_eq!(taxi.calendar_days().count(), 215);
+    /// assert_eq!(taxi.calendar_days().len(), 215);
     /// # Ok::<(), lesson_io::input::FileError>(())
     /// ```
     ///
@@ -81,36 +87,10 @@ impl Recording {
         &self.arrivals
     }
 
-    /// When the first minute begins.
-    pub fn start(&self) -> DateTime {
-        self.start
-    }
-
     /// When a minute begins.
     pub fn time(&self, minute: Minute) -> DateTime {
         self.start
             .saturating_add(SignedDuration::from_mins(minute.0.into()))
-    }
-
-    /// The time between two rows of the file. A row's entries are spread evenly over this time, so
-    /// the recording cannot show a burst that is shorter.
-    pub fn step(&self) -> Duration {
-        self.step
-    }
-
-    /// The name of the file that it was read from.
-    pub fn name(&self) -> Option<&str> {
-        self.name.as_deref()
-    }
-
-    /// A reason to doubt the recording, such as that its values were rounded for display.
-    pub fn remark(&self) -> Option<&str> {
-        self.remark.as_deref()
-    }
-
-    /// The minutes that were wholly or partly missing from the file, and have been estimated.
-    pub fn gaps(&self) -> &[Range<Minute>] {
-        &self.gaps
     }
 
     /// The total length of the [gaps](Self::gaps).
@@ -120,7 +100,7 @@ impl Recording {
 
     /// Splits the recording at each midnight, and gives the range of minutes of each date. The
     /// first and the last range may be only part of a day.
-    pub fn calendar_days(&self) -> impl Iterator<Item = Range<Minute>> + use<> {
+    pub fn calendar_days(&self) -> Vec<Range<Minute>> {
         let end = self.arrivals.end();
         let mut days = Vec::new();
         let mut day_start = Minute(0);
@@ -130,7 +110,7 @@ impl Recording {
             day_start = next_midnight;
             next_midnight.0 += MINUTES_PER_DAY;
         }
-        days.into_iter()
+        days
     }
 
     /// A recording of only these minutes. Any that lie past the end are left out.

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use daily_stream::{Arrivals, DailyTraffic, Minute, Scenario, Traffic};
+use daily_stream::{Arrivals, Minute, Scenario, Traffic};
 use entry_id::EntryId;
 
 use super::nodes::ServerStream;
@@ -78,9 +78,8 @@ fn typical_ids(scenario: &Scenario, count: u64) -> Vec<EntryId> {
         return copy_stretches(recording.arrivals(), count);
     }
     // A day with no entries would have no ids to copy.
-    let average_day = scenario.traffic().average_day();
-    let events = average_day.events().max(1);
-    let day = DailyTraffic::new(events, average_day.curve().clone());
+    let mut day = scenario.traffic().average_day();
+    day.events = day.events.max(1);
     copy_stretches(&day.even_day(), count)
 }
 

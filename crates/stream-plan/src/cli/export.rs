@@ -39,11 +39,6 @@ pub fn json(scenario: &Scenario, plan: &Plan, commands: &Commands) -> Value {
     let advice = sizing.and_then(|sizing| sizing.advice);
     let duration = advice.map(|advice| Span::from_minutes(advice.duration_minutes));
     let budget_outage = plan.budget.and_then(|budget| budget.outage);
-    let covers = if sizing.is_some() {
-        Some(coverage(scenario, plan).join(" "))
-    } else {
-        None
-    };
     let filled_minutes = match scenario.traffic() {
         Traffic::Recorded(recording) => Some(recording.filled().minutes()),
         Traffic::Daily(_) => None,
@@ -52,7 +47,7 @@ pub fn json(scenario: &Scenario, plan: &Plan, commands: &Commands) -> Value {
     // These are the keys that are not simply fields of the plan. A `None` becomes a null.
     let mut object = json!({
         "stable": sizing.is_some(),
-        "covers": covers,
+        "covers": sizing.map(|_| coverage(scenario, plan).join(" ")),
         "lesson_inputs": lesson_inputs(scenario),
         "outage_minutes": plan.goal.outage.minutes(),
         "ack_within_minutes": plan.goal.ack_within.minutes(),

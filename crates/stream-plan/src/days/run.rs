@@ -11,7 +11,7 @@ use crate::limits::{Limits, add_outage, delay, largest_gaps, positions};
 pub const NO_OUTAGE: Steps = Steps(0);
 
 /// What a limit has to allow for, beside the traffic.
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Clone, Copy, Default)]
 pub struct Margins {
     /// How long any one group may stop for.
     pub outage: Steps,
@@ -28,7 +28,6 @@ impl Margins {
 
 /// The period through which the groups are followed. It starts with a lead-in, a warm-up in which
 /// the groups build up their usual backlog. Only the days after the lead-in are measured.
-#[derive(Debug)]
 pub struct Run {
     /// The arrivals of the lead-in and of the days.
     pub arrivals: Arrivals,

@@ -8,7 +8,7 @@ use daily_stream::{
 use serde::Serialize;
 
 use super::run::{Margins, Run};
-use super::schedule::{Schedule, slowest_groups};
+use super::schedule::Schedule;
 use crate::headroom::{FEWEST_DAYS, Spread};
 
 /// How many random days are generated for Poisson arrivals.
@@ -36,7 +36,7 @@ pub enum Basis {
 }
 
 /// The days that a plan tries, as arrivals for each minute. After the last minute they start again.
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub struct Days {
     pub basis: Basis,
     pub arrivals: Arrivals,
@@ -60,29 +60,26 @@ impl Days {
     pub fn new(scenario: &Scenario, margins: Margins) -> Self {
         match scenario.traffic() {
             Traffic::Recorded(recording) => Self::recorded(recording, margins),
-            Traffic::Daily(daily) => Self::generated(scenario, daily, daily.pattern()),
+            Traffic::Daily(daily) => Self::generated(scenario, daily.clone()),
         }
     }
 
     /// Days that follow a curve, with even or random arrivals.
-    pub fn generated(scenario: &Scenario, daily: &DailyTraffic, pattern: ArrivalPattern) -> Self {
+    pub fn generated(scenario: &Scenario, mut daily: DailyTraffic) -> Self {
         // A cycle is the time after which the groups' pauses repeat. With no pauses, every day is
         // like the first, so a cycle of one day is enough.
-        let cycle_days = if scenario.pauses().is_empty() {
+        let cycle_days = if scenario.given().pauses.is_empty() {
             1
         } else {
-            daily.days()
+            daily.days
         };
-        let (basis, day_count) = match pattern {
+        let (basis, day_count) = match daily.pattern {
             ArrivalPattern::Even => (Basis::Curve, cycle_days),
             ArrivalPattern::Poisson => (Basis::Poisson, RANDOM_DAYS.next_multiple_of(cycle_days)),
         };
-        let arrivals = daily
-            .clone()
-            .with_pattern(pattern, scenario.seed())
-            .with_days(day_count)
-            .arrivals();
-        let expected_total = daily.events() * u64::from(day_count);
+        daily.days = day_count;
+        let arrivals = daily.arrivals();
+        let expected_total = daily.events * u64::from(day_count);
         Self {
             basis,
             load: arrivals.total().max(expected_total),
@@ -104,10 +101,10 @@ impl Days {
         let mut days = Self {
             basis: Basis::Record,
             arrivals: arrivals.clone(),
-            dates: dates.map(|date| date.start.0..date.end.0).collect(),
+            dates: dates.iter().map(|date| date.start.0..date.end.0).collect(),
             cycle: arrivals.end().0,
             load: arrivals.total(),
-            gaps: recording.gaps().to_vec(),
+            gaps: recording.gaps.clone(),
             outage_span: margins.total_minutes() / MINUTES_PER_DAY,
         };
         if days.days_of_evidence(days.minutes()) < FEWEST_DAYS {
@@ -128,12 +125,6 @@ impl Days {
             load: scale(self.load),
             ..self.clone()
         }
-    }
-
-    /// The schedules of those groups that could be the furthest behind at some time in these days.
-    pub fn slowest_groups(&self, scenario: &Scenario) -> Vec<Schedule> {
-        let to_schedule = |group| Schedule::new(group, self.cycle);
-        slowest_groups(scenario.groups().iter().map(to_schedule))
     }
 
     /// How many minutes the days have in all.

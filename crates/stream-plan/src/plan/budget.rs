@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::goal::Budget;
 use super::planner::Planner;
 use super::search::least_passing;
-use crate::days::{UNLIMITED_RATE, slowest_groups};
+use crate::days::UNLIMITED_RATE;
 use crate::limits::{Limits, NO_AGE_LIMIT};
 
 /// How the limit compares with a budget.
@@ -52,22 +52,17 @@ impl BudgetFit {
         // its own rate.
         let length = length_that_fits(planner, budget, 0)?;
         let fits = limit.is_some_and(|limit| limit <= length);
-        let rate = if fits {
-            None
-        } else {
-            rate_that_fits(planner, budget)
-        };
-        // If no limit is safe, some group loses entries whatever the outage.
-        let outage = match limit {
-            Some(_) => outage_covered_by(planner, length),
-            None => None,
-        };
         Some(Self {
             entries,
             length,
             fits,
-            rate,
-            outage,
+            rate: if fits {
+                None
+            } else {
+                rate_that_fits(planner, budget)
+            },
+            // If no limit is safe, some group loses entries whatever the outage.
+            outage: limit.and_then(|_| outage_covered_by(planner, length)),
         })
     }
 }
@@ -85,13 +80,11 @@ fn length_that_fits(planner: &Planner, budget: Budget, least_rate: u64) -> Optio
 
 /// The length limit that the plan would advise, if every group read at `least_rate` or faster.
 fn length_needed(planner: &Planner, least_rate: u64) -> u64 {
-    let sped_up = planner
-        .slowest
-        .iter()
-        .map(|group| group.at_rate(group.rate.max(least_rate)));
-    let needs = planner
-        .run
-        .needs(&slowest_groups(sped_up), planner.margins.outage);
+    let mut groups = planner.slowest.clone();
+    for group in &mut groups {
+        group.rate = group.rate.max(least_rate);
+    }
+    let needs = planner.run.needs(&groups, planner.margins.outage);
     planner.length_to_set(&needs)
 }
 

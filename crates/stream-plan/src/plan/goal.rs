@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use daily_stream::{MINUTES_PER_DAY, Span, Steps};
+use daily_stream::{MINUTES_PER_DAY, Steps};
 use lesson_io::{
     CountError, QuantityError, parse_bytes, parse_count, parse_duration, quote, split_unit,
 };
@@ -57,11 +57,6 @@ impl Goal {
 pub struct Delay(u32);
 
 impl Delay {
-    /// Its length.
-    pub fn span(self) -> Span {
-        Span::from_minutes(self.0)
-    }
-
     /// Its length in minutes.
     pub fn minutes(self) -> u32 {
         self.0

@@ -11,7 +11,7 @@ use super::budget::BudgetFit;
 use super::planner::Planner;
 use super::search::least_passing;
 use super::sizing::Sizing;
-use crate::days::{Run, Schedule, UNLIMITED_RATE, known_rate};
+use crate::days::{Schedule, UNLIMITED_RATE, known_rate};
 use crate::limits::{Limits, NO_AGE_LIMIT};
 
 /// One group's figures. They are exact for the days tried, and have no headroom.
@@ -58,43 +58,53 @@ pub fn plan_all(
     sizing: Option<&Sizing>,
     budget: Option<BudgetFit>,
 ) -> Vec<GroupPlan> {
+    // The limits that the plan advises, and a run in which to try outages against them.
     let outage_trial = match sizing {
-        Some(sizing) if planner.days.load > 0 => Some(OutageTrial::new(planner, sizing)),
+        Some(sizing) if planner.days.load > 0 => {
+            let limits = advised_limits(sizing);
+            Some((limits, planner.run_for_outages(limits.length)))
+        }
         _ => None,
     };
-    let group_planner = GroupPlanner {
-        planner,
-        budget,
-        outage_trial,
-        rates_without_pauses: OnceLock::new(),
-    };
-    let groups = planner.scenario.groups();
-    groups
-        .par_iter()
-        .map(|group| group_planner.plan(group))
-        .collect()
-}
+    // The least rates that a group would need depend only on its pauses. So they are worked out
+    // once for all the groups that have no pauses, and then reused.
+    let rates_without_pauses = OnceLock::new();
 
-/// The limits that the plan advises, and a run in which to try outages against them.
-struct OutageTrial {
-    limits: Limits,
-    run: Run,
-}
-
-impl OutageTrial {
-    fn new(planner: &Planner, sizing: &Sizing) -> Self {
-        let length = sizing.limit.length;
-        let age = match sizing.advice {
-            // A duration includes the current minute, but the model's age counts only earlier
-            // minutes.
-            Some(advice) => Steps(advice.duration_minutes - 1),
-            None => NO_AGE_LIMIT,
+    let plan_one = |group: &Group| {
+        let days = &planner.days;
+        let schedule = Schedule::new(group, days.cycle);
+        let find_least_rates = || LeastRates {
+            to_empty_daily: days.draining_rate(&schedule),
+            to_fit_budget: budget
+                .and_then(|budget| rate_to_fit(planner, &schedule, budget.entries)),
         };
-        Self {
-            limits: Limits { length, age },
-            run: planner.run_for_outages(length),
+        let least_rates = if group.pauses().is_empty() {
+            *rates_without_pauses.get_or_init(find_least_rates)
+        } else {
+            find_least_rates()
+        };
+
+        let stable = days.is_stable(&schedule);
+        // The backlog of a group that cannot catch up has no peak: it grows for ever.
+        let has_peak = stable && group.rate_is_known();
+        let peak = has_peak.then(|| peak(planner, &schedule, TrimOrder::AfterRead));
+        GroupPlan {
+            name: group.name().to_owned(),
+            rate: known_rate(group),
+            stable,
+            spare_per_day: group.rate_is_known().then(|| days.spare_per_day(&schedule)),
+            peak_lag_entries: peak.map(|peak| peak.length),
+            peak_lag_minutes: peak.map(|peak| peak.age.0),
+            min_rate_stable: days.stable_rate(&schedule),
+            min_rate_drain: least_rates.to_empty_daily,
+            min_rate_for_budget: least_rates.to_fit_budget,
+            longest_outage_minutes: match &outage_trial {
+                Some((limits, run)) => run.longest_outage(&schedule, *limits),
+                None => None,
+            },
         }
-    }
+    };
+    planner.scenario.groups().par_iter().map(plan_one).collect()
 }
 
 /// The least rate at which a group has read everything by each midnight, and the least rate at
@@ -105,84 +115,29 @@ struct LeastRates {
     to_fit_budget: Option<u64>,
 }
 
-/// The work that all the groups share.
-struct GroupPlanner<'a> {
-    planner: &'a Planner<'a>,
-    budget: Option<BudgetFit>,
-    outage_trial: Option<OutageTrial>,
-    /// The least rates of a group that never pauses. They are the same for every such group, so
-    /// they are worked out once and kept here.
-    rates_without_pauses: OnceLock<LeastRates>,
+/// The plan's length limit, and its recommended duration if it has one, in the model's units.
+fn advised_limits(sizing: &Sizing) -> Limits {
+    Limits {
+        length: sizing.limit.length,
+        age: match sizing.advice {
+            // A duration includes the current minute, but the model's age counts only earlier
+            // minutes.
+            Some(advice) => Steps(advice.duration_minutes - 1),
+            None => NO_AGE_LIMIT,
+        },
+    }
 }
 
-impl GroupPlanner<'_> {
-    /// Works out one group's figures.
-    fn plan(&self, group: &Group) -> GroupPlan {
-        let days = &self.planner.days;
-        let schedule = Schedule::new(group, days.cycle);
-        // The least rates that a group would need depend only on its pauses. So they are worked out
-        // once for all the groups that have no pauses, and then reused.
-        let least_rates = if group.pauses().is_empty() {
-            *self
-                .rates_without_pauses
-                .get_or_init(|| self.least_rates(&schedule))
-        } else {
-            self.least_rates(&schedule)
-        };
+/// The group's largest backlog and longest wait on any day, in lesson 2's model.
+fn peak(planner: &Planner, group: &Schedule, trim: TrimOrder) -> Limits {
+    Limits::covering(&planner.run.minimums(slice::from_ref(group), trim))
+}
 
-        let rate = known_rate(group);
-        let stable = days.is_stable(&schedule);
-        let mut spare_per_day = None;
-        let mut peak = None;
-        if rate.is_some() {
-            spare_per_day = Some(days.spare_per_day(&schedule));
-            // The backlog of a group that cannot catch up has no peak: it grows for ever.
-            if stable {
-                peak = Some(self.peak(&schedule, TrimOrder::AfterRead));
-            }
-        }
-        let longest_outage_minutes = match &self.outage_trial {
-            Some(trial) => trial.run.longest_outage(&schedule, trial.limits),
-            None => None,
-        };
-        GroupPlan {
-            name: group.name().to_owned(),
-            rate,
-            stable,
-            spare_per_day,
-            peak_lag_entries: peak.map(|peak| peak.length),
-            peak_lag_minutes: peak.map(|peak| peak.age.0),
-            min_rate_stable: days.stable_rate(&schedule),
-            min_rate_drain: least_rates.to_empty_daily,
-            min_rate_for_budget: least_rates.to_fit_budget,
-            longest_outage_minutes,
-        }
-    }
-
-    /// The group's largest backlog and longest wait on any day, in lesson 2's model.
-    fn peak(&self, group: &Schedule, trim: TrimOrder) -> Limits {
-        let each_day = self.planner.run.minimums(slice::from_ref(group), trim);
-        Limits::covering(&each_day)
-    }
-
-    /// Finds the least rate at which the group has read everything by each midnight, and the least
-    /// rate at which its backlog fits the budget. Only the group's pauses matter here, and its own
-    /// rate is ignored.
-    fn least_rates(&self, group: &Schedule) -> LeastRates {
-        LeastRates {
-            to_empty_daily: self.planner.days.draining_rate(group),
-            to_fit_budget: self.rate_to_fit_budget(group),
-        }
-    }
-
-    /// The least rate at which the group can catch up and its backlog fits the budget. `None` if
-    /// there is no budget, or no rate is enough.
-    fn rate_to_fit_budget(&self, group: &Schedule) -> Option<u64> {
-        let budget = self.budget?;
-        let stable_rate = self.planner.days.stable_rate(group)?;
-        least_passing(stable_rate, UNLIMITED_RATE, |rate| {
-            let peak = self.peak(&group.at_rate(rate), self.planner.scenario.trim());
-            peak.length <= budget.entries
-        })
-    }
+/// The least rate at which the group can catch up and its backlog is at most `entries`, or `None`
+/// if no rate is enough. Only the group's pauses matter here, and its own rate is ignored.
+fn rate_to_fit(planner: &Planner, group: &Schedule, entries: u64) -> Option<u64> {
+    let stable_rate = planner.days.stable_rate(group)?;
+    least_passing(stable_rate, UNLIMITED_RATE, |rate| {
+        peak(planner, &group.at_rate(rate), planner.scenario.trim()).length <= entries
+    })
 }

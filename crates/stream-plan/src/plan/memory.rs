@@ -14,7 +14,7 @@ const TOLERANCE: f64 = 1.05;
 const SPARE_NODES_BYTES: f64 = 2.0 * 4_096.0;
 
 /// Turns entries held into bytes to set aside.
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub struct Memory {
     pub cost: Cost,
     /// Each group's rate.
@@ -49,14 +49,11 @@ impl Memory {
 
     /// A copy in which every group that is slower than `least_rate` reads at that rate.
     pub fn with_least_rate(&self, least_rate: u64) -> Self {
-        Self {
-            rates: self
-                .rates
-                .iter()
-                .map(|&rate| rate.max(least_rate))
-                .collect(),
-            ..self.clone()
+        let mut memory = self.clone();
+        for rate in &mut memory.rates {
+            *rate = least_rate.max(*rate);
         }
+        memory
     }
 
     /// The bytes to set aside for a stream of this many entries. They include the groups, and each

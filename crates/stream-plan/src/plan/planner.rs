@@ -4,7 +4,7 @@ use daily_stream::{Scenario, Steps};
 
 use super::goal::LONGEST_DELAY_MINUTES;
 use super::memory::Memory;
-use crate::days::{Basis, Days, Margins, Run, Schedule};
+use crate::days::{Basis, Days, Margins, Run, Schedule, slowest_groups};
 use crate::headroom::{Spread, round_up};
 use crate::limits::Limits;
 
@@ -13,7 +13,6 @@ use crate::limits::Limits;
 const SMALLEST_GUESS: u64 = 1_000;
 
 /// A scenario, prepared for the questions that a plan asks of it.
-#[derive(Debug)]
 pub struct Planner<'a> {
     pub scenario: &'a Scenario,
     pub margins: Margins,
@@ -32,7 +31,7 @@ impl<'a> Planner<'a> {
             scenario,
             margins,
             run: days.run(margins),
-            slowest: days.slowest_groups(scenario),
+            slowest: slowest_groups(scenario.groups(), days.cycle),
             memory: Memory::new(scenario, margins.ack_within),
             days,
         }

@@ -203,11 +203,10 @@ impl Minimum {
 
         // Random days have no largest backlog: a longer run would find a larger one. So give the
         // limits of the day with even arrivals, and the share of random days that exceed them.
-        if planner.days.basis == Basis::Poisson
-            && let Traffic::Daily(daily) = scenario.traffic()
-        {
-            let even_day = Days::generated(scenario, daily, ArrivalPattern::Even);
-            let even_run = even_day.run(Margins::default());
+        if planner.days.basis == Basis::Poisson {
+            let mut day = scenario.traffic().average_day();
+            day.pattern = ArrivalPattern::Even;
+            let even_run = Days::generated(scenario, day).run(Margins::default());
             limits = Limits::covering(&even_run.minimums(slowest, scenario.trim()));
 
             let over_length = days.iter().filter(|day| day.length > limits.length).count();

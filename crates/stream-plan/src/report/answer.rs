@@ -75,7 +75,7 @@ fn assumptions(scenario: &Scenario, plan: &Plan) -> Option<String> {
         assumed.push(format!("{groups} can keep up, as no rate is known"));
     }
     if let Some(recording) = &scenario.given().traffic
-        && let Some(doubt) = recording.remark()
+        && let Some(doubt) = &recording.remark
     {
         assumed.push(format!("the record is right, though {doubt}"));
     }

@@ -1,10 +1,10 @@
 //! A picture of a plan: the backlog against the limits.
 
-use daily_stream::{Policy, Scenario, time_axis};
-use lesson_io::plot::{Axis, BLUE, GREEN, INK, Line, ORANGE, Panel, Stroke, card, points};
+use daily_stream::{Policy, Scenario, time_panel};
+use lesson_io::plot::{BLUE, GREEN, INK, Line, ORANGE, Panel, Stroke, card, points};
 use lesson_io::thousands;
 
-use crate::days::{Days, NO_OUTAGE};
+use crate::days::{Days, NO_OUTAGE, slowest_groups};
 use crate::plan::Plan;
 
 /// At most this many of the user's own length limits are drawn. More lines would hide the rest of
@@ -27,13 +27,19 @@ pub fn chart(scenario: &Scenario, plan: &Plan) -> Option<String> {
 /// The chart's lines and axes, or `None` if no limit is safe.
 pub fn panel(scenario: &Scenario, plan: &Plan) -> Option<Panel> {
     let limit = plan.sizing.as_ref()?.limit.length;
-    let x = time_axis(scenario.traffic());
+    // A dashed line goes across the whole chart, at the height of a length.
+    let end = scenario.traffic().end().0.into();
+    let dashed_level = |name, colour, length| {
+        let label = format!("{name}: {}", thousands(length));
+        let y = length as f64;
+        Line::new(label, colour, vec![(0.0, y), (end, y)]).with(Stroke::Dashed)
+    };
 
-    let mut lines = vec![dashed_level("limit", GREEN, limit, &x)];
+    let mut lines = vec![dashed_level("limit", GREEN, limit)];
     if let Some(own_policies) = &scenario.given().policies {
         for &policy in own_policies {
             if let Policy::Length(length) | Policy::SafeCapped(length) = policy {
-                lines.push(dashed_level("your length", INK, length, &x));
+                lines.push(dashed_level("your length", INK, length));
             }
         }
     }
@@ -41,14 +47,8 @@ pub fn panel(scenario: &Scenario, plan: &Plan) -> Option<Panel> {
     lines.truncate(1 + MOST_OWN_LENGTHS);
     lines.extend(backlog_lines(scenario, plan));
 
-    let highest = lines.iter().map(Line::highest).fold(0.0, f64::max);
-    Some(Panel {
-        title: "Entries that are unread or pending".to_owned(),
-        height: 230.0,
-        y: Axis::counts(highest),
-        x,
-        lines,
-    })
+    let title = "Entries that are unread or pending".to_owned();
+    Some(time_panel(scenario, title, 230.0, lines))
 }
 
 /// The slowest group's backlog through the scenario's run, without the outage and with it.
@@ -56,7 +56,7 @@ fn backlog_lines(scenario: &Scenario, plan: &Plan) -> [Line; 2] {
     let margins = plan.goal.margins();
     let days = Days::new(scenario, margins);
     let run = days.run(margins);
-    let groups = days.slowest_groups(scenario);
+    let groups = slowest_groups(scenario.groups(), days.cycle);
     let minutes_shown = scenario.traffic().end().0 as usize;
 
     let line = |label, colour, outage| {
@@ -71,11 +71,4 @@ fn backlog_lines(scenario: &Scenario, plan: &Plan) -> [Line; 2] {
         line("no outage", BLUE, NO_OUTAGE),
         line("with outage", ORANGE, margins.outage),
     ]
-}
-
-/// A dashed line across the whole chart, at the height of a length.
-fn dashed_level(name: &str, colour: &'static str, length: u64, x: &Axis) -> Line {
-    let label = format!("{name}: {}", thousands(length));
-    let y = length as f64;
-    Line::new(label, colour, vec![(0.0, y), (x.max, y)]).with(Stroke::Dashed)
 }

@@ -44,7 +44,7 @@ pub fn inputs(scenario: &Scenario, plan: &Plan) -> Section {
     }
     // The plan runs through a record of a week or more only once. It repeats any other traffic, so
     // the pauses repeat too.
-    if !scenario.pauses().is_empty() && plan.basis != Basis::Record {
+    if !scenario.given().pauses.is_empty() && plan.basis != Basis::Record {
         lines.push(format!("pauses  come back every {}", run_time(scenario)));
     }
     if let Some(cost) = &plan.cost {

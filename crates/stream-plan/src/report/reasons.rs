@@ -17,7 +17,7 @@ pub fn why(scenario: &Scenario, plan: &Plan) -> Section {
     explain_floor(&mut lines, sizing);
     explain_headroom(&mut lines, sizing);
     if let Traffic::Recorded(recording) = scenario.traffic() {
-        let minutes_per_row = recording.step().as_secs() / 60;
+        let minutes_per_row = recording.step.as_secs() / 60;
         if minutes_per_row > 1 {
             lines.push(format!(
                 "Each row is spread over its {minutes_per_row} minutes, which hides any shorter burst."

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fs;
+use std::path::Path;
 
 use assert_cmd::cargo::cargo_bin_cmd;
 use insta::assert_snapshot;
@@ -20,6 +21,11 @@ fn run(args: &str) -> Result<String, String> {
     } else {
         Err(text(run.stderr).lines().next().unwrap().to_owned())
     }
+}
+
+/// A path as one word for [`run`], even with backslashes, spaces or an apostrophe in it.
+fn quoted(path: &Path) -> String {
+    shlex::try_quote(path.to_str().unwrap()).unwrap().into()
 }
 
 fn plan(args: &str) -> Value {
@@ -116,7 +122,7 @@ fn counts_file(start: u64, step: u64, counts: &[u64]) -> (NamedTempFile, String)
         .zip(counts)
         .map(|(time, count)| format!("{time},{count}"));
     fs::write(&file, rows.collect::<Vec<_>>().join("\n")).unwrap();
-    let args = format!("--traffic '{}' --values count", file.path().display());
+    let args = format!("--traffic {} --values count", quoted(file.path()));
     (file, args)
 }
 
@@ -306,8 +312,8 @@ fn lucky_days_do_not_make_a_group_stable() {
 #[test]
 fn the_program_and_the_library_have_the_same_defaults() {
     let (goal, plan) = (stream_plan::Goal::default(), plan(""));
-    assert_eq!(plan["outage_minutes"], goal.outage.span().minutes());
-    assert_eq!(plan["ack_within_minutes"], goal.ack_within.span().minutes());
+    assert_eq!(plan["outage_minutes"], goal.outage.minutes());
+    assert_eq!(plan["ack_within_minutes"], goal.ack_within.minutes());
 }
 
 #[test]
@@ -392,8 +398,8 @@ fn a_gap_that_was_filled_in_is_no_evidence() {
         .collect();
     fs::write(&path, format!("timestamp,value\n{}", rows.join("\n"))).unwrap();
     let plan = plan(&format!(
-        "--traffic '{}' --values count --group w=200",
-        path.display()
+        "--traffic {} --values count --group w=200",
+        quoted(&path)
     ));
     assert_snapshot!(pick(&plan, "filled_minutes days_seen recommended_length"), @"4320 6 null");
 }
@@ -670,7 +676,7 @@ fn a_chart_is_drawn_for_every_basis() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("plan.svg");
     let labels = |args: &str| {
-        run(&format!("{args} --chart '{}'", path.display())).unwrap();
+        run(&format!("{args} --chart {}", quoted(&path))).unwrap();
         let svg = fs::read_to_string(&path).unwrap();
         let labels = svg
             .lines()

@@ -13,8 +13,9 @@ use crate::scenarios::{assert_least, config, goal, repeated, stable_scenarios};
 const TURNS: u32 = 6;
 
 fn even(scenario: &Scenario) -> Arrivals {
-    let day = scenario.traffic().average_day();
-    day.with_days(TURNS * scenario.days()).arrivals()
+    let mut traffic = scenario.traffic().average_day();
+    traffic.days *= TURNS;
+    traffic.arrivals()
 }
 
 fn loses(arrivals: &Arrivals, groups: &[Group], policy: Policy, trim: TrimOrder) -> bool {
