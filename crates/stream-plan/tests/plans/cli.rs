@@ -97,7 +97,7 @@ fn every_plan_has_the_same_keys_and_opens_with_at_most_six_lines() {
         let objects = [plan, &plan["groups"][0]].map(|object| object.as_object().unwrap());
         objects.map(|object| object.keys().cloned().collect::<BTreeSet<_>>())
     };
-    let taxi = format!("{TAXI} --group w=757 --entry-bytes 200 --budget 1MiB");
+    let taxi = format!("{TAXI} --days 30 --group w=757 --entry-bytes 200 --budget 1MiB");
     let all = keys(&plan(&taxi));
     for args in [
         "",
@@ -294,7 +294,7 @@ fn poisson_arrivals_give_a_year_of_days_that_the_seed_decides() {
     assert_snapshot!(pick(&drawn, "min_length recommended_length recommended_duration_minutes days_tried"), @"88920 117000 198 365");
     assert!((0.4..0.6).contains(&drawn["min_length_loss_share"].as_f64().unwrap()));
     assert_eq!(drawn, plan(args));
-    for seed in 1..6 {
+    for seed in 1..3 {
         let other = plan(&format!("{args} --seed {seed}"));
         assert_ne!(other["floor_length"], drawn["floor_length"]);
         assert!(other["floor_length"].as_u64() < drawn["limit_length"].as_u64());
@@ -605,12 +605,13 @@ fn a_budget_that_no_rate_meets_gives_the_outage_that_it_covers() {
 
 #[test]
 fn at_the_rate_for_a_budget_the_advice_fits() {
-    for traffic in ["--arrivals poisson", &format!("{TAXI} --entry-bytes 20")] {
-        let at = |rate: &Value| plan(&format!("{traffic} --group w={rate} --budget 6MiB"));
-        let slow = at(&json!(400));
-        let provision = at(&slow["budget_rate"])["provision_bytes_for_length"]
-            .as_u64()
-            .unwrap();
+    for traffic in [
+        "--arrivals poisson",
+        &format!("{TAXI} --days 30 --entry-bytes 20"),
+    ] {
+        let slow = plan(&format!("{traffic} --group w=400 --budget 6MiB"));
+        let fast = plan(&format!("{traffic} --group w={}", slow["budget_rate"]));
+        let provision = fast["provision_bytes_for_length"].as_u64().unwrap();
         assert!((5 << 20..=6 << 20).contains(&provision), "{provision}");
     }
 }

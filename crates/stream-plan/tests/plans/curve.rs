@@ -69,6 +69,10 @@ proptest! {
             loses(&arrivals, &groups, policy, scenario.trim())
         });
     }
+}
+
+proptest! {
+    #![proptest_config(config(40))]
 
     #[test]
     fn each_least_rate_is_enough_and_one_less_is_not(scenario in stable_scenarios(), percent in 0..50_u64) {

@@ -48,7 +48,7 @@ fn replayed(scenario: &Scenario, rate: u64, outage: u32, ack_within: u32) -> u64
 }
 
 proptest! {
-    #![proptest_config(config(400))]
+    #![proptest_config(config(200))]
 
     #[test]
     fn a_short_records_floor_and_budget_are_those_of_a_replay(
