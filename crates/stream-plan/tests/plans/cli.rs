@@ -665,8 +665,8 @@ fn a_key_stays_text_in_a_shell() {
         let plan = plan(&format!("--key={}", shlex::try_quote(key).unwrap()));
         shlex::split(plan["safe_command"].as_str().unwrap()).unwrap()[4..].join(" | ")
     };
-    assert_snapshot!(["it's $(x); a", "jobs:*[1]", "-a"].map(words).join("\n"), @"
-    --key | it's $(x); a | --budget | 21MiB | --every | 10s
+    assert_snapshot!(["it's $(x); a", "jobs:*[1]", "-a"].map(words).join("\n"), @r"
+    --key | it\x27s $(x); a | --budget | 21MiB | --every | 10s
     --key | jobs:*[1] | --budget | 21MiB | --every | 10s
     --key=-a | --budget | 21MiB | --every | 10s
     ");

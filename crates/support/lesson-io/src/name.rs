@@ -69,7 +69,7 @@ impl Name {
     }
 
     /// Writes a command-line option, such as `--key orders`, with this name as its value. The value
-    /// is quoted so that it works in any Unix shell.
+    /// is quoted so that it works in PowerShell and in any Unix shell.
     ///
     /// An argument cannot hold a zero byte, so the name keeps its `\xNN` escapes. Our programs turn
     /// the escapes back into bytes with [`from_shown`](Self::from_shown).
@@ -83,9 +83,9 @@ impl Name {
         if self.needs_no_quotes() {
             return format!("{option}{separator}{self}");
         }
-        // A shell allows no `'` inside single quotes. So we write `'\''`, which closes the quotes,
-        // adds an escaped `'`, and opens the quotes again.
-        let escaped = self.to_string().replace('\'', r"'\''");
+        // No way of writing a quotation mark works in every shell, so those become `\xNN` too.
+        // PowerShell takes the typographic ones for `'`, and its version 5.1 drops a `"`.
+        let escaped = self.escape(&[r"\x", "'", "\"", "‘", "’", "‚", "‛"]);
         format!("{option}{separator}'{escaped}'")
     }
 

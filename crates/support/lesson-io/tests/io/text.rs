@@ -1,6 +1,6 @@
 //! Properties of the number parser and the table.
 
-use lesson_io::{CountError, Table, parse_bytes, parse_count, parse_decimal, thousands};
+use lesson_io::{CountError, Name, Table, parse_bytes, parse_count, parse_decimal, thousands};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use unicode_width::UnicodeWidthStr;
@@ -51,6 +51,15 @@ proptest! {
             prop_assert_eq!(digits.parse(), Ok(count));
             prop_assert!(!text.contains(['.', '-']));
         }
+    }
+
+    #[test]
+    fn no_name_ends_its_quotes_in_any_shell(text in r#"[$ ][a'"‘’‚‛\\x27;]{0,8}"#) {
+        let name = Name::from(text.as_str());
+        let option = name.as_option("--key");
+        let value = option.strip_prefix("--key '").unwrap().strip_suffix('\'').unwrap();
+        prop_assert!(!value.contains(['\'', '"', '‘', '’', '‚', '‛']), "{option}");
+        prop_assert_eq!(Name::from_shown(value.as_bytes()), name);
     }
 
     #[test]
