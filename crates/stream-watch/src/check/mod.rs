@@ -194,7 +194,13 @@ impl Watcher {
 
     /// Tells the watcher that this process has trimmed a stream since the last look. The watcher
     /// then knows exactly how many unread entries were lost, and need not estimate the number.
+    ///
+    /// A stream that has lost entries is watched from then on, even if no check has found it yet.
     pub fn note_trim(&mut self, key: &Name, trimmed: &Trimmed) {
+        // A first look often cannot prove an earlier loss, so the proof has to be kept for it.
+        if !trimmed.taken.is_empty() {
+            self.streams.include(key.clone());
+        }
         if let Some(stream) = self.streams.by_key.get_mut(key)
             && trimmed.removed > 0
         {

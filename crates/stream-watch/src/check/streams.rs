@@ -65,6 +65,12 @@ impl Streams {
         });
     }
 
+    /// Starts to watch a stream, unless it is watched already.
+    pub fn include(&mut self, key: Name) {
+        let entry = self.by_key.entry(key);
+        entry.or_insert_with_key(|key| Watched::new(key, &self.options));
+    }
+
     /// Starts to watch any `found` streams that are new, and gathers all that a report needs about
     /// every stream. That includes the streams that are no longer found, since one that has
     /// vanished must still be accounted for.
@@ -75,8 +81,7 @@ impl Streams {
         now: SystemTime,
     ) -> Result<(), ServerError> {
         for key in found {
-            let entry = self.by_key.entry(key);
-            entry.or_insert_with_key(|key| Watched::new(key, &self.options));
+            self.include(key);
         }
 
         let start = Instant::now();

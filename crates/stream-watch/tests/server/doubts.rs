@@ -276,6 +276,24 @@ fn a_group_that_nears_the_trimmers_own_cap_or_budget_is_at_risk() {
 
 #[test]
 #[ignore = "needs a server"]
+fn what_a_trimmer_takes_before_its_first_check_is_a_proven_loss() {
+    let mut lab = Lab::holding(100, 0);
+    lab.finish("g", 10);
+    // After a restart, the count of reads proves nothing to a first look.
+    lab.reload();
+    let options = stream_watch::TrimOptions {
+        cap: Some(50),
+        ..Default::default()
+    };
+    let trimmed = stream_watch::trim(&mut lab.cluster, &"s".into(), options).unwrap();
+
+    let mut watched = Watched(Watcher::new(Keys::all(), CheckOptions::default()));
+    watched.0.note_trim(&"s".into(), &trimmed);
+    assert_eq!(account(&watched.group(&mut lab)), (Status::Lost, 40, 40));
+}
+
+#[test]
+#[ignore = "needs a server"]
 fn a_consumer_that_polls_with_0_is_said_to_get_nothing() {
     let mut lab = Lab::new();
     let first = now_ms() - 2 * HOUR_MS;
