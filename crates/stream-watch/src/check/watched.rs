@@ -77,7 +77,11 @@ impl Watched {
 
     /// Stores a check's details, and records the figures from which rates and forecasts are made.
     pub fn add_details(&mut self, details: StreamDetails, now: SystemTime) {
-        self.expires_at = details.expires_in.map(|time_left| now + time_left);
+        // `EXPIREAT` with milliseconds in place of seconds gives a time that Windows cannot hold.
+        // Such an expiry never comes.
+        self.expires_at = details
+            .expires_in
+            .and_then(|time_left| now.checked_add(time_left));
         self.details = details;
         self.added.record(now, self.counters().added as f64);
         self.groups
@@ -204,5 +208,22 @@ fn age_or_zero(entry: Option<EntryId>, now: SystemTime) -> Option<Duration> {
     match entry {
         Some(id) => age(id, now),
         None => Some(Duration::ZERO),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_expiry_beyond_the_end_of_the_clock_is_never_due() {
+        let now = SystemTime::now();
+        let details = StreamDetails {
+            expires_in: Some(Duration::MAX),
+            ..StreamDetails::default()
+        };
+        let mut watched = Watched::default();
+        watched.add_details(details, now);
+        assert!(!watched.is_due_to_expire(now));
     }
 }
