@@ -32,3 +32,9 @@ fn the_recordings_are_what_a_real_server_replies() {
     let waiting = include_str!("../checks/recordings/waiting.txt");
     play_recording(waiting, start, Clients::act);
 }
+
+#[test]
+fn an_ellipsis_may_stand_for_the_end_of_a_reply() {
+    let recording = "\n## a case\nPING => P…\nPING => PÖNG…\nPING => …G";
+    play_recording(recording, || "PÖNG", |reply, _request| (*reply).to_owned());
+}

@@ -132,7 +132,9 @@ fn fits(text: &str, pattern: &str) -> bool {
     let Some(rest) = text.strip_prefix(start) else {
         return false;
     };
-    // The `…` may stand for any number of characters, so try each number in turn.
-    rest.char_indices()
-        .any(|(skipped, _)| fits(&rest[skipped..], rest_of_pattern))
+    // The `…` may stand for any number of bytes, so try each number in turn.
+    // `get` gives `None` in the middle of a character.
+    (0..=rest.len())
+        .filter_map(|skipped| rest.get(skipped..))
+        .any(|ending| fits(ending, rest_of_pattern))
 }
