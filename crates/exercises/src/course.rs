@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::env;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use fs_err as fs;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -161,6 +161,15 @@ fn read_steps(folder: &Path) -> Result<Vec<Step>> {
         }
     }
     steps.sort_by_key(|step| step.number);
+    // Other code finds a step in this list by its number, so no number may be missing or repeated.
+    for (number, step) in (1..).zip(&steps) {
+        ensure!(
+            step.number == number,
+            "the steps must count up from 1, but `{}` is {} and not {number}",
+            step.name,
+            step.number
+        );
+    }
     Ok(steps)
 }
 

@@ -125,6 +125,18 @@ fn catching_up_keeps_the_learners_work_and_is_not_solving() {
 }
 
 #[test]
+fn a_gap_in_the_steps_numbers_is_refused() {
+    let checkout = TempDir::new().unwrap();
+    let steps = checkout.path().join("crates/exercises/steps");
+    fs::create_dir_all(&steps).unwrap();
+    fs::copy("steps/02-limit.toml", steps.join("02-limit.toml")).unwrap();
+    let mut command = Command::new(env!("CARGO_BIN_EXE_exercise"));
+    let output = command.current_dir(&checkout).output().unwrap();
+    let error = String::from_utf8_lossy(&output.stderr);
+    assert!(error.contains("`limit` is 2 and not 1"), "{error}");
+}
+
+#[test]
 fn a_reset_keeps_a_copy_and_touches_no_other_program() {
     let learner = Learner::new();
     learner.sees("reset --all", 0, &["nothing to start again"]);
