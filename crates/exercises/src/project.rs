@@ -180,12 +180,16 @@ impl<'a> Project<'a> {
     }
 
     /// The path of the file, under `target`, that records a pass of this step's test. Its name is a
-    /// hash of everything that the test depends on, so a test is run again only after a change.
+    /// hash of the learner's code and of our checks, so a test is run again only after a change.
     fn cache_file(&self, step: &Step, files: &Files) -> Result<PathBuf> {
         let checks = read_text(&self.course.checks_path(step))?;
         let server = env::var_os("STREAM_SERVER");
         let mut hasher = DefaultHasher::new();
         (&step.name, files, checks, server).hash(&mut hasher);
+        // Some checks keep their cases in the recordings.
+        for recording in fs::read_dir(self.course.folder.join("checks/recordings"))? {
+            fs::read(recording?.path())?.hash(&mut hasher);
+        }
         let name = format!("passed/{:x}", hasher.finish());
         // The folder `passed` lies beside this program's own executable.
         Ok(env::current_exe()?.with_file_name(name))

@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader};
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
-use exercises::Course;
+use exercises::{Course, Project, Runner};
 use tempfile::TempDir;
 
 /// A project of its own, beside the real one. Its folder's name has an accent and a space.
@@ -134,6 +134,37 @@ fn a_gap_in_the_steps_numbers_is_refused() {
     let output = command.current_dir(&checkout).output().unwrap();
     let error = String::from_utf8_lossy(&output.stderr);
     assert!(error.contains("`limit` is 2 and not 1"), "{error}");
+}
+
+#[test]
+#[ignore = "runs the compiler"]
+fn a_pass_is_remembered_only_until_a_recording_changes() {
+    let course = Course::here().unwrap();
+    let step = course.find("15").unwrap();
+    let mut runner = Runner::new(&course).unwrap();
+    let learner = Learner::new();
+    learner.sees("15", 1, &[]);
+    // This answer passes only while the marker exists, which shows whether its test was run again.
+    let marker = learner.0.path().join("marker");
+    let marker_text = marker.display().to_string();
+    let body = format!("std::fs::read({marker_text:?}).unwrap(); {DRAIN}");
+    learner.writes("plan", 15, &body);
+
+    // The project sees a course whose recordings this test may change.
+    let mut changing = Course::here().unwrap();
+    changing.folder = learner.0.path().join("course");
+    let checks = changing.folder.join("checks");
+    fs::create_dir_all(checks.join("recordings")).unwrap();
+    fs::write(checks.join("plan.rs"), "").unwrap();
+    let project = Project::new(&changing, learner.0.path());
+    let mut status = || project.check(step, &mut runner).unwrap().status();
+
+    fs::write(&marker, "").unwrap();
+    assert_eq!(status(), "solved");
+    fs::remove_file(&marker).unwrap();
+    assert_eq!(status(), "solved");
+    fs::write(checks.join("recordings/new.txt"), "a new case").unwrap();
+    assert_eq!(status(), "failing");
 }
 
 #[test]
