@@ -106,6 +106,16 @@ fn a_changed_model_makes_a_servers_output_stale_even_with_no_server() {
 }
 
 #[test]
+fn an_editors_backup_of_a_documented_output_makes_nothing_stale() {
+    let mut scratch = with_server(MARK);
+    scratch.write("xtask/documented/demo.txt", TABLE);
+    scratch.bless();
+    scratch.options.server = None;
+    scratch.write("xtask/documented/demo.txt~", TABLE);
+    scratch.passes();
+}
+
+#[test]
 fn naming_another_server_makes_its_output_stale_even_with_no_server() {
     let mut scratch = with_server(MARK);
     scratch.bless();

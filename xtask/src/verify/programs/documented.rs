@@ -45,7 +45,7 @@ pub(super) fn check(runner: &Runner<'_>) -> Result<Vec<Failure>> {
 /// verify can tell that the snapshot is out of date without running a server.
 pub(super) fn fingerprint(checkout: &Checkout) -> Result<String> {
     let mut outputs = String::new();
-    for file in checkout.files(DOCUMENTED)? {
+    for file in checkout.files_of(DOCUMENTED, "txt")? {
         outputs += &checkout.read(&file)?;
     }
     let hash = crc32fast::hash(outputs.as_bytes());
