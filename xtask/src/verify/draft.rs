@@ -127,11 +127,15 @@ impl<'a> Draft<'a> {
     /// Writes the files that changed. It fails if someone has edited one of the pages meanwhile.
     pub fn save(&self) -> Result<()> {
         let checkout = &self.course.checkout;
-        for (file, text) in &self.changed_files {
+        // Every page is checked before any is written. A page that was written by a run that then
+        // failed would never be listed for the author to reread.
+        for file in self.changed_files.keys() {
             if let Some(page) = self.original.page(file) {
                 let is_untouched = checkout.read(file)? == page.text;
                 ensure!(is_untouched, "{file} changed meanwhile: run this again");
             }
+        }
+        for (file, text) in &self.changed_files {
             checkout.write(file, text)?;
         }
         Ok(())

@@ -88,6 +88,20 @@ fn one_run_reports_every_output_block_and_figure_that_a_change_reaches() {
 }
 
 #[test]
+fn blessing_writes_no_page_if_one_was_edited_meanwhile() {
+    // The command overwrites the second page, as an author might while a long run goes on.
+    let page = run_block("01-edit", " -- --chart lessons/02-more.md");
+    let scratch = Scratch::with_page(&page);
+    scratch.write(
+        "lessons/02-more.md",
+        "<!-- show: 01-edit -->\n```text\n```\n",
+    );
+    let error = verify::run(&scratch.checkout, &options(&["--bless"])).unwrap_err();
+    assert_snapshot!(error, @"lessons/02-more.md changed meanwhile: run this again");
+    assert_eq!(scratch.read(PAGE), page);
+}
+
+#[test]
 fn an_orphan_snapshot_fails() {
     let scratch = Scratch::with_page("");
     scratch.write(SNAPSHOT, "---\nexpression: x\n---\n");
