@@ -130,11 +130,17 @@ fn with_blanks<'a>(events: &[Event<'a>]) -> Vec<Event<'a>> {
 /// Discards events up to the end of an emphasis, and returns how many characters they held.
 fn skip_answer(events: &mut slice::Iter<'_, Event<'_>>) -> usize {
     let mut length = 0;
+    // An answer may have an emphasis inside it, whose end is not the end of the answer.
+    let mut depth = 1;
     for event in events {
         match event {
             Event::Text(text) | Event::Code(text) => length += text.chars().count(),
-            Event::End(TagEnd::Emphasis) => break,
+            Event::Start(Tag::Emphasis) => depth += 1,
+            Event::End(TagEnd::Emphasis) => depth -= 1,
             _ => {}
+        }
+        if depth == 0 {
+            break;
         }
     }
     length

@@ -149,12 +149,13 @@ fn every_task_has_blanks_a_method_and_a_slide_that_stops_for_it() {
 #[test]
 fn a_worksheet_holds_no_answer_and_no_method_not_even_hidden() {
     let text = "# Sheet\n\n## Task 1\n\nIt holds *4,321*<!--=secret-->, or *`five`*.\n\n\
+        It loses *not _all_ but eleven*.\n\n\
         <!-- show: reply cell=\"(integer) #\" -->\n```text\n<b> (integer) 987\n```\n\n\
         <!-- key -->\n\nCount them.\n";
     let page = Page::parse("lessons/worksheets/01-a.md", text);
     let Handout { worksheet, key } = Handout::new(&checkout(), &page, "").unwrap();
 
-    for answer in ["4,321", "five", "987", "Count them"] {
+    for answer in ["4,321", "five", "eleven", "987", "Count them"] {
         assert!(
             key.contains(answer) && !worksheet.contains(answer),
             "{answer}"
