@@ -129,7 +129,12 @@ function hearFromDeck({ data, source }) {
   // The tab now shows another deck, so load that deck's notes, with a new clock.
   otherWindow = null;
   sessionStorage.clear();
-  location.replace(`${data.deck}?notes${data.address}`);
+  // Any site that is opened in the tab can send a message. So only the path and the step are taken
+  // from it, and never a whole address, which could lead to another site or hold a script.
+  const notes = new URL(location.href);
+  notes.pathname = data.deck;
+  notes.hash = data.address;
+  location.replace(notes.href);
 }
 
 function hearFromNotes({ data, source }) {
