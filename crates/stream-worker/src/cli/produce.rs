@@ -61,13 +61,17 @@ pub fn run(options: &Options) -> anyhow::Result<()> {
 fn wait_for_lease<T>(attempt: impl Fn() -> Result<T, GeneratorError>) -> Result<T, GeneratorError> {
     let deadline = Instant::now() + PATIENCE;
     loop {
-        match attempt() {
-            Err(GeneratorError::Server(error))
-                if error.is_transient() && Instant::now() < deadline =>
-            {
-                sleep(PAUSE);
-            }
-            outcome => return outcome,
+        let outcome = attempt();
+        let should_wait = match &outcome {
+            Err(GeneratorError::Server(error)) => error.is_transient(),
+            // A server that has just restarted answers, but leases nothing for a few seconds. The
+            // generator may give up during those seconds.
+            Err(GeneratorError::NoSpan(_)) => true,
+            _ => false,
+        };
+        if !should_wait || Instant::now() >= deadline {
+            return outcome;
         }
+        sleep(PAUSE);
     }
 }

@@ -1,5 +1,8 @@
 //! The producer, as a library and as `produce`.
 
+use std::thread::sleep;
+use std::time::Duration;
+
 use lesson_server::test_server;
 use stream_worker::{Entry, Fine, Producer};
 
@@ -58,6 +61,21 @@ fn produce_waits_while_the_server_restarts_and_loads() {
     wait_until(|| count(&mut server, "XLEN fines") > loaded + 100);
     let errors: String = send(&mut server, "INFO errorstats");
     assert!(errors.contains("errorstat_LOADING"), "{errors}");
+}
+
+#[test]
+#[ignore = "needs a server"]
+fn produce_outwaits_a_server_that_answers_but_leases_nothing_yet() {
+    let (private, mut server) = start();
+    let mut producer = Running::start(&private.url(), "produce");
+    wait_until(|| count(&mut server, "DBSIZE") > 0);
+    // Like a restart, each flush stops all leases for three seconds. Together, the flushes outlast
+    // the five seconds for which a generator waits.
+    for _ in 0..12 {
+        send::<()>(&mut server, "FLUSHALL");
+        sleep(Duration::from_millis(500));
+    }
+    assert!(producer.0.wait().unwrap().success());
 }
 
 #[test]
