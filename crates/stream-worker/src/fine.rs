@@ -61,8 +61,8 @@ impl Fine {
     // region: charge
     pub fn charge(&self, server: &mut Server, prefix: &str) -> RedisResult<bool> {
         // The server runs the whole script, so a crash cannot separate the charge from its record.
-        // `allow-oom` lets it run on a server that is out of memory. Jobs must go on there,
-        // because only finished entries can safely be trimmed to free memory.
+        // `allow-oom` lets it run even if the server is out of memory. The worker must keep
+        // working, because only finished entries can safely be trimmed to free memory.
         const SCRIPT: &str = "#!lua flags=allow-oom
             local charged, balances = KEYS[1], KEYS[2]
             local fine, reader, cents = ARGV[1], ARGV[2], ARGV[3]
