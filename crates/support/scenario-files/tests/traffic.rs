@@ -666,6 +666,16 @@ fn windows_1252_is_read_unless_its_letters_are_needed() {
     );
 }
 
+/// In floating point, these rates add up to just under 900 entries.
+#[test]
+fn a_quiet_step_after_fractions_of_entries_has_no_entries() {
+    let text = "1783897200,0.003\n1783897500,2.997\n1783897800,0\n";
+    let counts = read(text, PerSecond, None).unwrap().counts;
+    assert_eq!(counts[10..], [0; 5]);
+    let entries: u64 = counts.iter().sum();
+    assert!((899..=900).contains(&entries), "{entries}");
+}
+
 #[test]
 fn a_kind_of_value_reads_back_as_it_is_written() {
     for values in [Count, PerSecond, Total] {

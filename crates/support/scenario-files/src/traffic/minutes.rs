@@ -111,7 +111,10 @@ impl Minutes {
         // Record the total at the end of each minute that ends within this stretch.
         let mut seconds_to_minute_end = 60 - self.seconds % 60;
         while seconds_to_minute_end <= seconds {
-            let arrived = entries * f64::from(seconds_to_minute_end) / f64::from(seconds);
+            let share = entries * f64::from(seconds_to_minute_end) / f64::from(seconds);
+            // Rounding can make the share slightly more than the whole. The next minute's total
+            // could then be lower than this one, which would give that minute a negative count.
+            let arrived = share.min(entries);
             self.totals.push((self.entries + arrived) as u64);
             seconds_to_minute_end += 60;
         }
