@@ -14,10 +14,15 @@ use serde::Deserialize;
 
 use crate::checkout::Checkout;
 
+/// The package whose binaries are built in place of the examples of the same names.
+const STAND_INS: &str = "stand-ins";
+
 /// What `cargo metadata` says of the workspace.
 #[derive(Debug, Deserialize)]
 pub(crate) struct Workspace {
     packages: Vec<Package>,
+    #[serde(skip)]
+    stand_ins: Vec<Target>,
     /// The folder that Cargo builds into.
     pub target_directory: PathBuf,
 }
@@ -35,7 +40,15 @@ pub(crate) struct Target {
     pub package: String,
     pub name: String,
     kind: Vec<String>,
-    src_path: PathBuf,
+}
+
+/// How to build programs.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Build {
+    /// As `cargo run` does.
+    Ordinary,
+    /// With `cargo build-for-verify`, which ends sooner. Its programs are slow with a server.
+    Quick,
 }
 
 /// The line of JSON that a build prints for each program that it has made.
@@ -61,6 +74,9 @@ impl Workspace {
             for target in &mut package.targets {
                 target.package.clone_from(&package.name);
             }
+            if package.name == STAND_INS {
+                workspace.stand_ins.append(&mut package.targets);
+            }
         }
         Ok(workspace)
     }
@@ -75,6 +91,47 @@ impl Workspace {
 
     pub fn binary(&self, name: &str) -> Option<&Target> {
         self.binaries().find(|binary| binary.name == name)
+    }
+
+    /// Builds `programs` with one call of Cargo, and returns each one's executable.
+    pub fn build<'a>(
+        &self,
+        checkout: &Checkout,
+        programs: &BTreeSet<&'a Target>,
+        how: Build,
+    ) -> Result<BTreeMap<&'a Target, PathBuf>> {
+        let mut executables = BTreeMap::new();
+        // Given no program, Cargo would build them all.
+        if programs.is_empty() {
+            return Ok(executables);
+        }
+        let mut cargo = command(checkout);
+        // Both builds choose the whole workspace. Cargo then gives each library the same features
+        // whichever programs are asked for, and so compiles the library only once.
+        match how {
+            Build::Ordinary => cargo.args(["build", "--workspace"]),
+            Build::Quick => cargo.arg("build-for-verify"),
+        };
+        cargo.arg("--message-format=json-render-diagnostics");
+        // The first build is long, so the user should see Cargo's progress.
+        cargo.stderr(Stdio::inherit());
+        for program in programs {
+            let has_stand_in = self.stand_ins.iter().any(|bin| bin.name == program.name);
+            let kind = match how {
+                Build::Quick if has_stand_in => "bin",
+                _ => program.kind(),
+            };
+            cargo.arg(format!("--{kind}={}", program.name));
+        }
+        for line in stdout_of(&mut cargo)?.lines() {
+            // A line that does not parse is about a library or a build script, and names no executable.
+            if let Ok(Artifact { target, executable }) = serde_json::from_str(line)
+                && let Some(&program) = programs.iter().find(|program| program.name == target.name)
+            {
+                executables.insert(program, executable);
+            }
+        }
+        Ok(executables)
     }
 }
 
@@ -112,37 +169,4 @@ pub fn stdout_of(command: &mut Command) -> Result<String> {
     let stderr = String::from_utf8_lossy(&output.stderr);
     ensure!(output.status.success(), "{program} failed\n{stderr}");
     Ok(String::from_utf8(output.stdout)?)
-}
-
-/// Builds `programs` with one call of Cargo, in the dev profile, and returns each one's executable.
-pub(crate) fn build<'a>(
-    checkout: &Checkout,
-    programs: &BTreeSet<&'a Target>,
-) -> Result<BTreeMap<&'a Target, PathBuf>> {
-    let mut executables = BTreeMap::new();
-    // Given no program, Cargo would build them all.
-    if programs.is_empty() {
-        return Ok(executables);
-    }
-    let mut cargo = command(checkout);
-    cargo.args(["build", "--message-format=json-render-diagnostics"]);
-    // The first build is long, so the user should see Cargo's progress.
-    cargo.stderr(Stdio::inherit());
-    for program in programs {
-        let kind = format!("--{}", program.kind());
-        cargo.args(["--package", &program.package, &kind, &program.name]);
-    }
-    for line in stdout_of(&mut cargo)?.lines() {
-        // A line that does not parse is about a library or a build script, and names no executable.
-        let Ok(Artifact { target, executable }) = serde_json::from_str(line) else {
-            continue;
-        };
-        // Examples in two packages may have the same name, so programs are matched by source file.
-        for &program in programs {
-            if program.src_path == target.src_path {
-                executables.insert(program, executable.clone());
-            }
-        }
-    }
-    Ok(executables)
 }

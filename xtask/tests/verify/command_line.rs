@@ -71,7 +71,7 @@ fn success_has_a_line_for_each_lesson_after_the_builds_progress() {
     Words are checked only where a sentence has a claim.
     ");
 
-    scratch.write(".cargo/config.toml", "");
+    scratch.write(".cargo/config.toml", "alias.build-for-verify = \"build\"");
     let (code, printed) = verify(&scratch, &[]);
     assert_eq!(code, Some(0));
     assert!(printed.contains("Compiling demo"), "{printed}");

@@ -51,7 +51,8 @@ impl Scratch {
             _folder: folder,
         };
         scratch.write("src/main.rs", include_str!("demo.rs"));
-        scratch.write(".cargo/config.toml", "term.quiet = true\n");
+        let config = "term.quiet = true\nalias.build-for-verify = \"build\"\n";
+        scratch.write(".cargo/config.toml", config);
         scratch.write("model.txt", TABLE);
         scratch.write(PAGE, text);
         scratch

@@ -1,6 +1,7 @@
 //! Runs the commands that the pages show.
 
 use std::collections::BTreeSet;
+use std::io::{self, IsTerminal};
 use std::{fs, thread};
 
 use anyhow::{Context, Result, bail};
@@ -77,12 +78,22 @@ pub(super) fn programs<'a>(job: &Job<'_>, workspace: &'a Workspace) -> BTreeSet<
     programs
 }
 
-/// Runs the job's commands, on every core.
+/// Runs the job's commands, on every core. A terminal is shown which one has started last.
 pub(super) fn play<'a>(runner: &Runner<'a>) -> Vec<Attempt<'a>> {
-    batches(runner.job)
+    let attempts = batches(runner.job)
         .par_iter()
+        .inspect(|batch| show_progress(&format!("running {}", batch.commands[0].mark.name)))
         .flat_map(|batch| play_batch(runner, batch))
-        .collect()
+        .collect();
+    show_progress("");
+    attempts
+}
+
+/// Writes `text` over the last line of the terminal, if there is a terminal.
+fn show_progress(text: &str) {
+    if io::stderr().is_terminal() {
+        eprint!("{text:60}\r");
+    }
 }
 
 /// Runs the commands of one batch in a new sandbox, and pairs each command with its result.

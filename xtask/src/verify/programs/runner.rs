@@ -9,7 +9,7 @@ use anyhow::{Context, Result, bail};
 use tempfile::NamedTempFile;
 use wait_timeout::ChildExt;
 
-use crate::cargo::{self, Target, Workspace};
+use crate::cargo::{Build, Target, Workspace};
 use crate::verify::job::Job;
 
 /// How a program ended.
@@ -34,7 +34,8 @@ impl<'a> Runner<'a> {
         mut programs: BTreeSet<&'a Target>,
     ) -> Result<Self> {
         let mut executables = BTreeMap::new();
-        // xtask is the program that is running now, so it needs no build.
+        // xtask is the program that is running now. It needs no build, and Windows would not let
+        // Cargo replace it.
         if let Some(xtask) = workspace.binary("xtask")
             && let Some(running) = &job.options.xtask
             && programs.contains(xtask)
@@ -42,7 +43,11 @@ impl<'a> Runner<'a> {
             programs.remove(xtask);
             executables.insert(xtask, running.clone());
         }
-        executables.extend(cargo::build(&job.course.checkout, &programs)?);
+        let how = match job.options.server {
+            Some(_) => Build::Ordinary,
+            None => Build::Quick,
+        };
+        executables.extend(workspace.build(&job.course.checkout, &programs, how)?);
         Ok(Self {
             job,
             workspace,
