@@ -9,9 +9,9 @@ use lesson_io::output::write_json;
 
 use super::listen::Listener;
 use super::session::{Session, Turns, complain, complain_once, repeat, tell};
-use super::shared_options::{Schedule, Target, socket, time};
+use super::shared_options::{Expectations, Schedule, Target, socket};
 use super::{metrics, text};
-use crate::{CheckOptions, Declared, Ignored, Report, Status, Watcher};
+use crate::{Report, Status, Watcher};
 
 /// With `--listen` and no `--every`, checks come this often, unless they are slow.
 const LISTENING_EVERY: Duration = Duration::from_secs(1);
@@ -24,17 +24,8 @@ pub struct Check {
     #[command(flatten)]
     target: Target,
 
-    /// How streams are trimmed: length:N, duration:60m, safe, safe:N or none; repeat it for more
-    #[arg(long, value_name = "[PATTERN=]POLICY")]
-    policy: Vec<Declared>,
-
-    /// Accept a warning, such as stuck, for some streams or for all; repeat it for more
-    #[arg(long, value_name = "PROBLEM[=PATTERN]")]
-    ignore: Vec<Ignored>,
-
-    /// How long an entry may stay pending, or wait while no consumer is given one
-    #[arg(long, value_name = "TIME", value_parser = time, default_value = "5m")]
-    warn_after: Duration,
+    #[command(flatten)]
+    expectations: Expectations,
 
     #[command(flatten)]
     schedule: Schedule,
@@ -57,13 +48,7 @@ enum Format {
 }
 
 pub fn run(args: &Check, worst: &mut Status) -> anyhow::Result<()> {
-    let options = CheckOptions {
-        policies: args.policy.clone(),
-        ignored: args.ignore.clone(),
-        warn_after: args.warn_after,
-        trimmer: None,
-    };
-    let mut session = Session::new(&args.target, options)?;
+    let mut session = Session::new(&args.target, args.expectations.options())?;
     match args.listen {
         Some(address) => serve(address, args, &mut session),
         None => repeat(args.schedule, worst, &mut session, |session, worst| {

@@ -10,7 +10,7 @@ use lesson_io::parse_duration;
 use lesson_server::cli::ServerArgs;
 
 use crate::time::DAY;
-use crate::{Keys, Name, Pattern};
+use crate::{CheckOptions, Declared, Ignored, Keys, Name, Pattern};
 
 // The server, and the streams on it. A doc comment here would replace each subcommand's help.
 #[derive(Debug, Args)]
@@ -33,6 +33,33 @@ impl Target {
         let name = |text: &OsString| Name::from_shown(text.as_encoded_bytes());
         let pattern = |text: &OsString| Pattern::new(text.as_encoded_bytes());
         Keys::new(self.key.iter().map(name)).excluding(self.exclude.iter().map(pattern))
+    }
+}
+
+// What the user tells a check, so that it can judge what it sees.
+#[derive(Debug, Args)]
+pub struct Expectations {
+    /// How streams are trimmed: length:N, duration:60m, safe, safe:N or none; repeat it for more
+    #[arg(long, value_name = "[PATTERN=]POLICY")]
+    policy: Vec<Declared>,
+
+    /// Accept a warning, such as stuck, for some streams or for all; repeat it for more
+    #[arg(long, value_name = "PROBLEM[=PATTERN]")]
+    ignore: Vec<Ignored>,
+
+    /// How long an entry may stay pending, or wait while no consumer is given one
+    #[arg(long, value_name = "TIME", value_parser = time, default_value = "5m")]
+    warn_after: Duration,
+}
+
+impl Expectations {
+    pub fn options(&self) -> CheckOptions {
+        CheckOptions {
+            policies: self.policy.clone(),
+            ignored: self.ignore.clone(),
+            warn_after: self.warn_after,
+            trimmer: None,
+        }
     }
 }
 

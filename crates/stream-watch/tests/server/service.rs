@@ -324,6 +324,38 @@ fn it_foresees_no_full_server_that_its_budget_will_prevent() {
 
 #[test]
 #[ignore = "needs a server"]
+fn workers_that_delete_their_entries_raise_no_warning_once_that_is_declared() {
+    let mut lab = Lab::holding(1, 0);
+    lab.finish("g", 1);
+    let start = |policy| {
+        let options = [("POLICY", policy), ("EVERY", "50ms"), ("LISTEN", "0")];
+        Service::start(&lab.server.url(), &options)
+    };
+    let declared = start("safe");
+    let undeclared = start("");
+    let has_length = |service: &Service, length: u32| {
+        let sample = format!("length{{stream=\"s\"}} {length}\n");
+        service.metrics().contains(&sample)
+    };
+    wait_until(|| has_length(&declared, 0) && has_length(&undeclared, 0));
+
+    // In one transaction, so that no look sees the entry before it is deleted.
+    lab.run("MULTI");
+    lab.run("XADD s 2 f v");
+    lab.run("XREADGROUP GROUP g worker STREAMS s >");
+    lab.run("XACK s g 2");
+    lab.run("XDEL s 2");
+    lab.run("XADD s 3 f v");
+    lab.run("XREADGROUP GROUP g worker STREAMS s >");
+    lab.run("EXEC");
+
+    wait_until(|| has_length(&declared, 1) && has_length(&undeclared, 1));
+    assert!(undeclared.metrics().contains("problem=\"may_have_missed\""));
+    assert!(!declared.metrics().contains("problem=\"may_have_missed\""));
+}
+
+#[test]
+#[ignore = "needs a server"]
 fn two_copies_take_no_more_than_one_would_and_count_each_entry_once() {
     let mut lab = Lab::holding(1, 0);
     let options = [("BUDGET", "200KiB"), ("EVERY", "10ms")];

@@ -21,7 +21,7 @@ pub use options::Trim;
 pub fn run(args: &Trim, worst: &mut Status) -> anyhow::Result<()> {
     let check_options = CheckOptions {
         trimmer: Some(args.options()),
-        ..CheckOptions::default()
+        ..args.expectations.options()
     };
     let session = if args.repeats() {
         // A service logs that it is waiting, for a failover as for any other outage.

@@ -9,7 +9,7 @@ use lesson_io::{parse_bytes, parse_count};
 
 use super::log::Format;
 use super::text::Tense;
-use crate::cli::shared_options::{Schedule, Target, socket, time};
+use crate::cli::shared_options::{Expectations, Schedule, Target, socket, time};
 use crate::cli::stop;
 use crate::{TrimOptions, Trimmer};
 
@@ -47,6 +47,12 @@ pub struct Trim {
     /// How to write the log; json is one event on each line, also for a single run
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     pub format: Format,
+
+    #[command(
+        flatten,
+        next_help_heading = "For the check that --listen serves, and not for the trim"
+    )]
+    pub expectations: Expectations,
 }
 
 impl Trim {
