@@ -600,6 +600,7 @@ fn cloudwatchs_unit_and_statistic_must_suit_the_kind_of_value() {
         (r#""Average":5,"Unit":"Count""#, Count),
         (r#""Maximum":5"#, Count),
         (r#""Sum":1500,"Unit":"Count""#, PerSecond),
+        (r#""Minimum":5,"Unit":"Count/Second""#, PerSecond),
     ]
     .map(|(fields, values)| read(cloudwatch(fields), values, None).unwrap_err());
     assert_snapshot!(messages.join("\n"), @"
@@ -607,6 +608,7 @@ fn cloudwatchs_unit_and_statistic_must_suit_the_kind_of_value() {
     FILE: its unit is Count/Second, which is a rate: use --values per-second
     FILE: it has no statistic that suits --values count: export with `--statistics Sum`, or check --values
     FILE: it has no statistic that suits --values count: export with `--statistics Sum`, or check --values
+    FILE: it has no statistic that suits --values per-second: export with `--statistics Average`, or check --values
     FILE: it has no statistic that suits --values per-second: export with `--statistics Average`, or check --values
     ");
 }

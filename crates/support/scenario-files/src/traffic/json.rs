@@ -242,8 +242,9 @@ fn suitable_statistics(unit: &str, values: Values) -> Result<Vec<&'static str>, 
     Ok(match values {
         Values::Count => vec!["Sum", "SampleCount"],
         // If the unit is `Count`, the `Sum` is the total for a whole step, so it cannot be a rate.
-        Values::PerSecond if unit == "Count" => vec!["Average", "Maximum", "Minimum"],
-        Values::PerSecond => vec!["Average", "Maximum", "Minimum", "Sum"],
+        Values::PerSecond if unit == "Count" => vec!["Average", "Maximum"],
+        // The `Minimum` of a rate would understate the traffic.
+        Values::PerSecond => vec!["Average", "Maximum", "Sum"],
         Values::Total => vec!["Maximum", "Average", "Minimum", "Sum"],
     })
 }
