@@ -180,6 +180,12 @@ fn a_column_is_found_when_only_one_fits() {
 }
 
 #[test]
+fn a_comma_in_a_title_is_not_taken_for_the_delimiter() {
+    let file = "Name;Lat (deg, N);Lon (deg, E)\nEast;0;-179.999\n";
+    assert_eq!(ask(file, &["--format=csv"]).unwrap(), EAST_AS_CSV);
+}
+
+#[test]
 fn a_column_that_is_unclear_is_named_by_an_option() {
     let trips = "name,start_lat,end_lat,lon\nEast,9,0,-179.999\n";
     let error = ask(trips, &[]).unwrap_err();

@@ -50,8 +50,12 @@ impl ColumnOptions {
             self.lon.as_deref(),
             &["lon", "lng", "long", "longitude"],
         );
-        // A header that was split at the wrong delimiter has both coordinates in one cell.
-        if name.is_empty() || lat.is_empty() || lon.is_empty() || lat == lon {
+        if name.is_empty() || lat.is_empty() || lon.is_empty() {
+            return None;
+        }
+        // A header that was split at the wrong delimiter has two of its titles in one cell.
+        let is_name_in_a_coordinate = self.name.is_none() && (name == lat || name == lon);
+        if lat == lon || is_name_in_a_coordinate {
             return None;
         }
         Some(Columns::choose(row, &name, &lat, &lon))
