@@ -7,7 +7,8 @@ const steps = screens.flatMap((screen) =>
 );
 // The notes window is this same file, opened with `?notes`.
 const isNotes = location.search === "?notes";
-const deck = location.pathname;
+// Only the file's name, since a message may reach another site, which must not learn the folder.
+const deck = location.pathname.split("/").pop();
 let current = 0;
 let otherWindow = isNotes ? opener : null;
 
@@ -129,10 +130,10 @@ function hearFromDeck({ data, source }) {
   // The tab now shows another deck, so load that deck's notes, with a new clock.
   otherWindow = null;
   sessionStorage.clear();
-  // Any site that is opened in the tab can send a message. So only the path and the step are taken
+  // Any site that is opened in the tab can send a message. So only the name and the step are taken
   // from it, and never a whole address, which could lead to another site or hold a script.
   const notes = new URL(location.href);
-  notes.pathname = data.deck;
+  notes.pathname = notes.pathname.slice(0, -deck.length) + data.deck;
   notes.hash = data.address;
   location.replace(notes.href);
 }
