@@ -5,6 +5,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use lesson_io::input::read_text;
 use walkdir::{DirEntry, WalkDir};
 
 /// The front page.
@@ -13,6 +14,8 @@ pub const README: &str = "README.md";
 pub const CONTENTS: &str = "lessons/SUMMARY.md";
 /// Where the outputs that may never change are kept.
 pub const DOCUMENTED: &str = "xtask/documented";
+/// The size of the largest file that can be read.
+const MOST_BYTES: u64 = 100 << 20;
 
 /// A copy of the course on disk.
 #[derive(Debug, Clone)]
@@ -51,11 +54,11 @@ impl Checkout {
         self.root.join(file)
     }
 
-    /// Reads a text file, with `\n` for line endings and no byte-order mark.
+    /// Reads a text file, with `\n` for line endings and no byte-order mark. The file may be UTF-16,
+    /// which is what `>` writes in Windows PowerShell.
     pub fn read(&self, file: &str) -> Result<String> {
-        let text =
-            fs::read_to_string(self.path(file)).with_context(|| format!("cannot read {file}"))?;
-        Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n"))
+        let text = read_text(&self.path(file), MOST_BYTES)?;
+        Ok(text.replace("\r\n", "\n"))
     }
 
     /// Writes a text file. If the old file had CRLF line endings, the new one gets them too.

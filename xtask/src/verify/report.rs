@@ -6,6 +6,7 @@ use anyhow::{Result, ensure};
 
 use super::failure::Failure;
 use super::job::Job;
+use super::options::Options;
 use super::summary::summary;
 
 /// What was checked and what failed. `Display` gives the text for a terminal.
@@ -27,6 +28,9 @@ impl Report {
         words.extend(job.options.pages.clone());
         if let Some(server) = &job.options.server {
             words.push(format!("--server {}", server.display()));
+        }
+        if job.options.timeout != Options::for_pages(&[]).timeout {
+            words.push(format!("--timeout {}s", job.options.timeout.as_secs_f64()));
         }
         Self {
             changes: String::new(),

@@ -102,6 +102,16 @@ fn blessing_writes_no_page_if_one_was_edited_meanwhile() {
 }
 
 #[test]
+fn a_documented_output_may_be_saved_by_windows_powershell() {
+    let scratch = Scratch::with_page(&run_block("01-day", ""));
+    let text = format!("\u{feff}{}", TABLE.replace('\n', "\r\n"));
+    let bytes: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    scratch.write("xtask/documented/demo.txt", "");
+    std::fs::write(scratch.checkout.path("xtask/documented/demo.txt"), bytes).unwrap();
+    scratch.bless();
+}
+
+#[test]
 fn an_orphan_snapshot_fails() {
     let scratch = Scratch::with_page("");
     scratch.write(SNAPSHOT, "---\nexpression: x\n---\n");
