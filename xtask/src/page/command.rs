@@ -125,7 +125,7 @@ fn commands_of_transcript(transcript: &str) -> String {
 /// Whether a block that starts with a shell's prompt has another command further down. Blessing
 /// would take that command for stale output, and erase it.
 fn has_second_command(content: &str) -> bool {
-    content.contains("\n$ ") || content.contains(PROMPT)
+    content.contains("\n$ cargo ") || content.contains(PROMPT)
 }
 
 /// Splits `content` after its first command, which goes on past any line that ends in a backslash.

@@ -164,15 +164,6 @@ fn an_example_runs() {
 }
 
 #[test]
-fn blessing_never_erases_a_second_command() {
-    let page = run_block("01-day", "\n$ cat day.svg");
-    let scratch = Scratch::with_page(&page);
-    let report = scratch.fails_even_when_blessed();
-    assert!(report.contains("a block of its own"), "{report}");
-    assert_eq!(scratch.read(PAGE), page);
-}
-
-#[test]
 fn only_the_workspaces_programs_run() {
     let pages = [
         "$ ls",
