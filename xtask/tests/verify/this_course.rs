@@ -1,5 +1,4 @@
 use std::path::Path;
-use std::sync::Mutex;
 
 use assert_cmd::cargo::cargo_bin_cmd;
 use insta::assert_snapshot;
@@ -10,18 +9,15 @@ use xtask::verify;
 
 use crate::scratch::{faults, options};
 
-/// Held by a test that builds and runs the course's programs. One test's build may replace a program
-/// that another test is running, and Windows does not allow that.
-static PROGRAMS: Mutex<()> = Mutex::new(());
-
 pub fn checkout() -> Checkout {
     Checkout::containing(Path::new(env!("CARGO_MANIFEST_DIR"))).unwrap()
 }
 
+/// `lessons/snapshots.rs` runs the commands, so this test need not run them again.
 #[test]
-fn every_page_is_true() {
-    let _turn = PROGRAMS.lock();
-    cargo_bin_cmd!("xtask").arg("verify").assert().success();
+fn every_page_agrees_with_the_snapshots_and_the_source() {
+    let mut xtask = cargo_bin_cmd!("xtask");
+    xtask.args(["verify", "--text-only"]).assert().success();
     // Deleting a frozen output must not be a way to change it.
     assert_eq!(checkout().files("xtask/documented").unwrap().len(), 3);
 }
@@ -45,7 +41,6 @@ Wrong: `--downtime 1h`, `--downtime`, `daily-stream --chart-panel 9`, `mint --no
 
 Bad values: `daily-stream --policy length:many`, `stream-plan --events lots`, `real-stream --group a`.
 ";
-    let _turn = PROGRAMS.lock();
     let mut course = Course::read(&checkout()).unwrap();
     course.pages = vec![Page::parse("lessons/reference/a.md", text)];
     let mut options = options(&["a"]);
