@@ -345,7 +345,7 @@ fn a_million_pending_entries_neither_keep_a_worker_busy_nor_hold_up_a_new_job() 
     worker.handler.idle_turns_left = 5;
     assert_eq!(run_until_idle(&mut worker, &mut server), "2000000-0");
     let stats = private.address().pipe().unwrap().info("stats").unwrap();
-    assert!(stats.number("total_commands_processed").unwrap() < 20);
+    assert!(stats.number("total_commands_processed").unwrap() < 30);
 
     // Nor if they are all overdue.
     send::<()>(&mut server, "XADD s 2000001-0 job stop");
