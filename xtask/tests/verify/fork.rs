@@ -1,8 +1,7 @@
 //! A real fork, as contributing.md describes one: a copy of the course with another search index.
-//! Only the two programs that simulate the day are built, so the test takes about a minute.
+//! Only the two programs that simulate the day are built.
 
 use std::collections::BTreeSet;
-use std::path::Path;
 
 use xtask::checkout::Checkout;
 use xtask::course::{Course, Snapshot};
@@ -12,7 +11,7 @@ use xtask::verify::{self, Report};
 
 use crate::common::copy_sources;
 use crate::scratch::options;
-use crate::this_course::checkout;
+use crate::this_course::{checkout, share_dependencies};
 
 const DAY: &str = "lessons/02-daily-stream.md";
 const DAILY_STREAM: &str = "cargo run -p daily-stream";
@@ -95,8 +94,8 @@ fn a_fork_leaves_no_stale_figure_and_fails_where_the_story_breaks() {
     copy_sources(checkout().root(), folder.path());
     let mut fork = Checkout::containing(folder.path()).unwrap();
     // A target folder of its own keeps the changed programs from replacing the real ones.
-    // It outlives the test, so dependencies are compiled only the first time.
-    fork.target_dir = Some(Path::new(env!("CARGO_TARGET_TMPDIR")).join("fork"));
+    fork.target_dir = Some(folder.path().join("target"));
+    share_dependencies(&fork, "fork");
 
     // A slower index keeps the story, so blessing is all that it takes.
     let report = set_rate(&fork, 700, 650, &[DAILY_STREAM, PLAIN_DAY, STREAM_PLAN]);

@@ -13,6 +13,26 @@ pub fn checkout() -> Checkout {
     Checkout::containing(Path::new(env!("CARGO_MANIFEST_DIR"))).unwrap()
 }
 
+/// Lets a copy of the course use the dependencies that this build has compiled already.
+///
+/// The copy's own crates get a version such as `0.4.0+label`. Cargo then keeps their builds apart
+/// from those of the real crates.
+pub fn share_dependencies(copy: &Checkout, label: &str) {
+    let version = env!("CARGO_PKG_VERSION");
+    let old = format!("\nversion = \"{version}\"");
+    let new = format!("\nversion = \"{version}+{label}\"");
+    let manifest = copy.read("Cargo.toml").unwrap();
+    assert!(manifest.contains(&old));
+    copy.write("Cargo.toml", &manifest.replace(&old, &new))
+        .unwrap();
+
+    let build_folder = Path::new(env!("CARGO_TARGET_TMPDIR")).parent().unwrap();
+    let build_folder = build_folder.display().to_string();
+    let config = copy.read(".cargo/config.toml").unwrap();
+    let config = format!("{config}\n[build]\nbuild-dir = {build_folder:?}\n");
+    copy.write(".cargo/config.toml", &config).unwrap();
+}
+
 /// `lessons/snapshots.rs` runs the commands, so this test need not run them again.
 #[test]
 fn every_page_agrees_with_the_snapshots_and_the_source() {

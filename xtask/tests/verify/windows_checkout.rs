@@ -9,7 +9,7 @@ use assert_cmd::assert::{Assert, OutputAssertExt};
 use tempfile::TempDir;
 use xtask::checkout::{Checkout, DOCUMENTED};
 
-use crate::this_course::checkout;
+use crate::this_course::{checkout, share_dependencies};
 
 /// The learner's own crate.
 const PROJECT: &str = "crates/exercises/project";
@@ -62,27 +62,12 @@ fn has_crlf(copy: &Checkout, file: &str) -> bool {
     bytes.windows(2).any(|pair| pair == b"\r\n")
 }
 
-/// Runs Cargo in the copy. The programs go to the copy's own `target`, but the dependencies that
-/// are already in this build's folder are used again.
+/// Runs Cargo in the copy. The programs go to the copy's own `target`.
 fn cargo(copy: &Checkout, arguments: &str) -> Assert {
-    let build_folder = Path::new(env!("CARGO_TARGET_TMPDIR")).parent().unwrap();
     xtask::cargo::command(copy)
         .env("CARGO_TARGET_DIR", copy.path("target"))
-        .env("CARGO_BUILD_BUILD_DIR", build_folder)
         .args(arguments.split(' '))
         .assert()
-}
-
-/// Gives the copy's crates a version of their own, such as `0.4.0+crlf`. Cargo then keeps their
-/// builds apart from those of the real crates.
-fn change_version(copy: &Checkout) {
-    let version = env!("CARGO_PKG_VERSION");
-    let old = format!("\nversion = \"{version}\"");
-    let new = format!("\nversion = \"{version}+crlf\"");
-    let manifest = copy.read("Cargo.toml").unwrap();
-    assert!(manifest.contains(&old));
-    copy.write("Cargo.toml", &manifest.replace(&old, &new))
-        .unwrap();
 }
 
 #[test]
@@ -106,7 +91,7 @@ fn the_course_works_even_if_every_file_has_crlf() {
     for file in ["README.md", "xtask/documented/entry-id.txt", SOLUTION] {
         assert!(has_crlf(&copy, file), "{file}");
     }
-    change_version(&copy);
+    share_dependencies(&copy, "crlf");
 
     for program in ["entry-id", "daily-stream", "snowflake"] {
         let documented = checkout().read(&format!("{DOCUMENTED}/{program}.txt"));

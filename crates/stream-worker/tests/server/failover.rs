@@ -72,7 +72,7 @@ fn the_library_takes_a_cluster_connection() {
 fn the_library_takes_a_connection_from_sentinel() {
     let set = SentinelSet::start(test_server()).unwrap();
     let (sentinels, primary) = (vec![url(&set.sentinel)], SentinelServerType::Master);
-    let mut client = SentinelClient::build(sentinels, "main", None, primary).unwrap();
+    let mut client = SentinelClient::build(sentinels, String::from("main"), None, primary).unwrap();
     assert_works_on("s", || client.get_connection());
 }
 
