@@ -33,7 +33,7 @@ race() {
   until curl -sf "$exporter_at/health" > /dev/null; do sleep 0.1; done
   echo "groups seen by redis_exporter: $(curl -s "$exporter_at/metrics" | grep -c '^redis_stream_group_consumers')"
   echo "seen by stream-watch: $("$program" check --url "$url" | sed -n 1p)"
-  hyperfine --shell=none --warmup 2 --runs 10 \
+  hyperfine --shell=none --warmup 5 --runs 30 \
     -n "stream-watch check" "$program check --url $url --format prometheus" \
     -n "redis_exporter scrape" "curl -sf $exporter_at/metrics"
   server flushall > /dev/null

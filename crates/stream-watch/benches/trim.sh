@@ -28,7 +28,7 @@ race_with() {
         redis.call('XREADGROUP', 'GROUP', 'g' .. g, 'worker', 'COUNT', $1, $2 'STREAMS', key, '>')
       end
     end" 0 > /dev/null
-  hyperfine --shell=none --warmup 2 --runs 10 \
+  hyperfine --shell=none --warmup 5 --runs 30 \
     -n check "$program check --format prometheus" -n trim "$program trim --budget 1GiB"
   server flushall > /dev/null
 }
