@@ -38,15 +38,15 @@ impl Base62 {
     }
 }
 
-/// The value of each byte as a digit, or `None` if the byte is not a digit: `b'A'` is worth 10.
+/// The value of each byte as a digit: `b'A'` is worth 10. A byte that is not a digit has `u8::MAX`.
 /// This table and the next are built at compile time, where `for` is not allowed, so they use
 /// `while`.
-static VALUES: [Option<u8>; 256] = {
-    let mut values = [None; 256];
+static VALUES: [u8; 256] = {
+    let mut values = [u8::MAX; 256];
     let mut value = 0;
     while value < 62 {
         let digit = ALPHABET[value as usize];
-        values[digit as usize] = Some(value);
+        values[digit as usize] = value;
         value += 1;
     }
     values
@@ -106,11 +106,18 @@ pub fn read_number(text: &str) -> Option<u128> {
     let [first_ten @ .., last] = digits;
     let mut number = 0;
     for &digit in first_ten {
-        let value = VALUES[usize::from(digit)]?;
+        let value = value_of(digit)?;
         number = number * 62 + u64::from(value);
     }
-    let value = VALUES[usize::from(*last)]?;
+    let value = value_of(*last)?;
     Some(u128::from(number) * 62 + u128::from(value))
+}
+
+/// The value of one digit, or `None` if the byte is not a digit.
+#[inline]
+fn value_of(digit: u8) -> Option<u8> {
+    let value = VALUES[usize::from(digit)];
+    (value < 62).then_some(value)
 }
 
 impl fmt::Display for Base62 {
