@@ -169,6 +169,12 @@ fn read_steps(folder: &Path) -> Result<Vec<Step>> {
             step.name,
             step.number
         );
+        for needed in &step.needs {
+            ensure!(
+                (1..number).contains(needed),
+                "step {number} needs step {needed}, which is not an earlier step"
+            );
+        }
     }
     Ok(steps)
 }

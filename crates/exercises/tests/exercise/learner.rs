@@ -124,16 +124,26 @@ fn catching_up_keeps_the_learners_work_and_is_not_solving() {
     assert!(copy.ends_with(&theirs));
 }
 
-#[test]
-fn a_gap_in_the_steps_numbers_is_refused() {
+/// What the command prints in a checkout whose only step is this file.
+fn error_from_step(file_name: &str, text: &str) -> String {
     let checkout = TempDir::new().unwrap();
     let steps = checkout.path().join("crates/exercises/steps");
     fs::create_dir_all(&steps).unwrap();
-    fs::copy("steps/02-limit.toml", steps.join("02-limit.toml")).unwrap();
+    fs::write(steps.join(file_name), text).unwrap();
     let mut command = Command::new(env!("CARGO_BIN_EXE_exercise"));
     let output = command.current_dir(&checkout).output().unwrap();
-    let error = String::from_utf8_lossy(&output.stderr);
+    String::from_utf8(output.stderr).unwrap()
+}
+
+#[test]
+fn steps_that_are_out_of_order_are_refused() {
+    let step = fs::read_to_string("steps/02-limit.toml").unwrap();
+    let error = error_from_step("02-limit.toml", &step);
     assert!(error.contains("`limit` is 2 and not 1"), "{error}");
+    for needed in [0, 1, 99] {
+        let error = error_from_step("01-limit.toml", &format!("needs = [{needed}]\n{step}"));
+        assert!(error.contains(&format!("needs step {needed},")), "{error}");
+    }
 }
 
 #[test]
