@@ -13,7 +13,7 @@ pub struct Look {
 }
 
 impl Look {
-    /// The entries that were removed ahead of the group, and that it has yet to skip.
+    /// The entries that were removed before the group read them. Its next read resets this to 0.
     pub fn missed(self) -> u64 {
         self.head.saturating_sub(self.read)
     }
