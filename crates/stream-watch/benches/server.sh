@@ -33,9 +33,11 @@ race() {
   until curl -sf "$exporter_at/health" > /dev/null; do sleep 0.1; done
   echo "groups seen by redis_exporter: $(curl -s "$exporter_at/metrics" | grep -c '^redis_stream_group_consumers')"
   echo "seen by stream-watch: $("$program" check --url "$url" | sed -n 1p)"
-  hyperfine --shell=none --warmup 5 --runs 30 \
+  hyperfine --shell=none --warmup 5 --runs 30 --export-csv "$folder/race.csv" \
     -n "stream-watch check" "$program check --url $url --format prometheus" \
     -n "redis_exporter scrape" "curl -sf $exporter_at/metrics"
+  # hyperfine shows only means. The fourth column of its file has the medians, in seconds.
+  cut -d, -f1,4 "$folder/race.csv"
   server flushall > /dev/null
 }
 
