@@ -13,7 +13,7 @@ pub struct Look {
 }
 
 impl Look {
-    /// The entries that were removed before the group read them. Its next read resets this to 0.
+    /// The entries removed before the group read them. On most servers, its next read hides them.
     pub fn missed(self) -> u64 {
         self.head.saturating_sub(self.read)
     }
