@@ -164,7 +164,9 @@ impl Session {
 
 impl Drop for Session {
     fn drop(&mut self) {
-        _ = self.try_call("browser.close", &json!({}));
+        // ChromeDriver ends its browser when the session ends. Killing the driver alone would leave
+        // the browser running.
+        _ = self.try_call("session.end", &json!({}));
         _ = self.program.kill().and_then(|()| self.program.wait());
     }
 }
