@@ -12,6 +12,10 @@ use crate::time::time_between;
 /// An entry that has been delivered this often is failing every worker that gets it.
 const MANY_DELIVERIES: u64 = 10;
 
+/// A look happens a little after the time that is noted for it, and the server rounds idle times to
+/// milliseconds. So a request this soon after a look may really have come before it.
+const TIMING_MARGIN: Duration = Duration::from_millis(100);
+
 /// What every stream of one check shares.
 pub struct Situation<'a> {
     pub now: SystemTime,
@@ -126,7 +130,10 @@ impl Evidence<'_> {
     pub fn asks_in_vain(&self) -> bool {
         let now = self.situation.now;
         let stood_for = time_between(self.history.moved_at.unwrap_or(now), now);
-        let has_asked_since = self.least_idle().is_some_and(|idle| idle < stood_for);
+        let surely_stood_for = stood_for.saturating_sub(TIMING_MARGIN);
+        let has_asked_since = self
+            .least_idle()
+            .is_some_and(|idle| idle < surely_stood_for);
         self.details.stood_still && has_asked_since
     }
 

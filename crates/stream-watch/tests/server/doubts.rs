@@ -1,7 +1,7 @@
 //! What a check says where it cannot know, and how a declaration or an option settles that.
 
 use std::thread::sleep;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use insta::assert_snapshot;
 use lesson_server::test_server;
@@ -317,6 +317,22 @@ fn a_consumer_that_polls_with_0_is_said_to_get_nothing() {
     let group = watched.group(&mut lab);
     assert_eq!(problems(&group), [Problem::GetsNothing]);
     assert!(group.findings[0].message.contains("the id `>`"));
+}
+
+#[test]
+#[ignore = "needs a server"]
+fn a_read_during_a_look_is_not_taken_for_asking_in_vain() {
+    let mut lab = Lab::new();
+    let first = now_ms() - 2 * HOUR_MS;
+    lab.add(first..=first + 9);
+    lab.run("XGROUP CREATE s g 0");
+    // A check notes the time first, and looks afterwards. This check's time is set back, so that
+    // the read falls between the two.
+    lab.run("XREADGROUP GROUP g c COUNT 1 NOACK STREAMS s >");
+    let start = SystemTime::now() - Duration::from_millis(50);
+    let mut watcher = Watcher::new(Keys::all(), CheckOptions::default());
+    watcher.check_at(&mut lab.cluster, start).unwrap();
+    assert_eq!(watcher.check(&mut lab.cluster).unwrap().status, Status::Ok);
 }
 
 #[test]
