@@ -292,13 +292,19 @@ fn what_a_trimmer_takes_before_its_first_check_is_a_proven_loss() {
     assert_eq!(account(&watched.group(&mut lab)), (Status::Lost, 40, 40));
 }
 
-#[test]
-#[ignore = "needs a server"]
-fn a_consumer_that_polls_with_0_is_said_to_get_nothing() {
+/// A stream whose entries are two hours old, and a group `g` that has read none of them.
+fn lab_with_old_backlog() -> Lab {
     let mut lab = Lab::new();
     let first = now_ms() - 2 * HOUR_MS;
     lab.add(first..=first + 2_999);
     lab.run("XGROUP CREATE s g 0");
+    lab
+}
+
+#[test]
+#[ignore = "needs a server"]
+fn a_consumer_that_polls_with_0_is_said_to_get_nothing() {
+    let mut lab = lab_with_old_backlog();
     lab.run("XREADGROUP GROUP g c STREAMS s 0");
     let mut watched = Watched::from(&mut lab);
     sleep(Duration::from_millis(500));
@@ -322,13 +328,10 @@ fn a_consumer_that_polls_with_0_is_said_to_get_nothing() {
 #[test]
 #[ignore = "needs a server"]
 fn a_read_during_a_look_is_not_taken_for_asking_in_vain() {
-    let mut lab = Lab::new();
-    let first = now_ms() - 2 * HOUR_MS;
-    lab.add(first..=first + 9);
-    lab.run("XGROUP CREATE s g 0");
+    let mut lab = lab_with_old_backlog();
     // A check notes the time first, and looks afterwards. This check's time is set back, so that
     // the read falls between the two.
-    lab.run("XREADGROUP GROUP g c COUNT 1 NOACK STREAMS s >");
+    lab.finish("g", 1);
     let start = SystemTime::now() - Duration::from_millis(50);
     let mut watcher = Watcher::new(Keys::all(), CheckOptions::default());
     watcher.check_at(&mut lab.cluster, start).unwrap();
